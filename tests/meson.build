@@ -1,0 +1,10 @@
+check = declare_dependency(
+  link_with: static_library(
+    'check_main',
+    'check_main.c',
+    dependencies: [core, dependency('check')],
+  ),
+  dependencies: [core, dependency('check')],
+)
+
+subdir('core')
