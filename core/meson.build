@@ -12,6 +12,7 @@ core_sources = files(
   'math/parallel.c',
   'math/random.c',
   'problem.c',
+  'search/propose.c',
 )
 subdir('space')
 

@@ -1,1 +1,1 @@
-core_sources += files()
+core_sources += files('design.c', 'point_set.c', 'region.c', 'space.c', 'variable.c')

@@ -12,6 +12,7 @@ typedef struct kg_region kg_region;
  * variable makes only points where it is active valid. NULL if no point is valid.
  * A region holds scratch memory, so it serves one thread. */
 kg_region *kg_region_create(kg_arena *arena, const kg_space *space, const double *fixed);
+const kg_space *kg_region_space(const kg_region *region);
 
 /* Draws a valid point, spread evenly over the region (a mixture's simplex too). */
 void kg_region_sample(kg_region *region, kg_random *random, double *unit);
@@ -33,13 +34,15 @@ bool kg_region_can_slide(const kg_region *region, const double *unit, size_t var
 double kg_region_linear_sum(const kg_region *region, size_t linear, const double *unit,
                             double *gradient);
 
-/* A set of unit points, compared exactly. */
+/* A set of unit points. Coordinates within 1e-12 count as equal, so a point is still recognized
+ * after a trip through its natural form. */
 typedef struct kg_point_set kg_point_set;
 
-/* The points that are added are borrowed, not copied. */
+/* The points that are added are borrowed, not copied. Add no more than the capacity. */
 kg_point_set *kg_point_set_create(kg_arena *arena, size_t dimension, size_t capacity);
 void kg_point_set_add(kg_point_set *set, const double *unit);
 bool kg_point_set_has(const kg_point_set *set, const double *unit);
+size_t kg_point_set_count(const kg_point_set *set);
 
 /* Finds a valid point that is not in used. False if there is none. */
 bool kg_region_find_unused(kg_region *region, const kg_point_set *used, kg_random *random,

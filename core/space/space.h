@@ -70,6 +70,11 @@ double kg_variable_to_unit(const kg_variable *variable, double natural);
 double kg_variable_from_unit(const kg_variable *variable, double unit);
 /* d natural / d unit of a float or an int, ignoring steps. */
 double kg_variable_slope(const kg_variable *variable, double unit);
+/* Whether a natural value is within the bounds, or a live level. */
+bool kg_variable_admits(const kg_variable *variable, double natural);
+
+bool kg_match_holds(const kg_match *match, double natural);
+bool kg_condition_holds(const kg_condition *condition, const double *natural);
 
 /* The index of the variable that has costs, or space->count. */
 size_t kg_space_fidelity(const kg_space *space);
@@ -83,6 +88,8 @@ void kg_space_from_unit(const kg_space *space, const double *unit, double *natur
 /* Whether a natural point is within the bounds, on live levels, within the linear constraints
  * (up to rounding) and not excluded. It need not be on a step: rigs do not always land on one. */
 bool kg_space_admits(const kg_space *space, const double *natural);
+/* Only the linear constraints, to a tolerance relative to their terms, and the exclusions. */
+bool kg_space_rules_hold(const kg_space *space, const double *natural, double tolerance);
 
 /* KG_INVALID if no point that could be asked is admitted. */
 kg_status kg_space_check(kg_arena *arena, const kg_space *space, kg_error *error);
