@@ -67,6 +67,12 @@ static kg_status check_model(const kg_problem *problem, const kg_output *output,
         return kg_fail(error, KG_INVALID,
                        "\"%s\" has %zu length scales; give one, or one for each of %zu variables",
                        output->name, model->length_scale_count, problem->space.count);
+    size_t coupled = 0;
+    for (size_t o = 0; model->group && o < problem->output_count; o++)
+        coupled += problem->outputs[o].model.group == model->group;
+    if (coupled > KG_MOST_TASKS)
+        return kg_fail(error, KG_INVALID, "%zu outputs are coupled with \"%s\"; the limit is %d",
+                       coupled, output->name, KG_MOST_TASKS);
     if (model->length_scale_count > 1 && model->ard == KG_NO)
         return kg_fail(error, KG_INVALID,
                        "without ard \"%s\" has a single length scale, but several are given",

@@ -10,6 +10,9 @@
 
 #include <stdint.h>
 
+/* Coupled outputs times levels of fidelity. A fidelity with more is an ordinary variable. */
+enum { KG_MOST_TASKS = 16 };
+
 typedef enum { KG_AUTO, KG_NO, KG_YES } kg_switch;
 
 typedef struct {
@@ -117,6 +120,11 @@ typedef struct {
     size_t count;
     const kg_trial *trials;
 } kg_history;
+
+/* A belief about the noise-free value of an output. lower and upper bound 95% of it. */
+typedef struct {
+    double mean, std, lower, upper;
+} kg_estimate;
 
 bool kg_is_objective(const kg_output *output);
 bool kg_is_constraint(const kg_output *output);

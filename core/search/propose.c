@@ -1,87 +1,162 @@
 #include "core/search/propose.h"
 
-#include <math.h>
+#include "core/math/knob.h"
+#include "core/math/vector.h"
+#include "core/search/batch.h"
+#include "core/search/models.h"
+#include "core/search/replicates.h"
+#include "core/search/state.h"
+#include "core/search/strategy.h"
 
-static bool has_fixed_values(size_t dimension, const double *fixed, const double *point)
+enum { MOST_LEADERS = 64, MOST_FRONT_CANDIDATES = 1000, LARGEST_AUTO_DESIGN = 20 };
+/* A pending trial is taken for forgotten once this many later ones have come back, plus two for
+ * each that is pending. */
+enum { OVERTAKEN_BY = 6 };
+
+typedef struct {
+    const kg_resources *resources;
+    const kg_problem *problem;
+    const kg_history *history;
+    const kg_request *request;
+    kg_proposal *proposal;
+    kg_error *error;
+} call;
+
+static size_t design_size(const kg_problem *problem)
 {
-    for (size_t v = 0; fixed && v < dimension; v++)
-        if (!isnan(fixed[v]) && fixed[v] != point[v])
-            return false;
-    return true;
+    if (problem->search.initial_size)
+        return problem->search.initial_size;
+    return kg_fewer(kg_more((size_t)KNOB(least_design, 4),
+                            (size_t)(KNOB(design_slope, 1) * (double)problem->space.count +
+                                     KNOB(design_plus, 1))),
+                    LARGEST_AUTO_DESIGN);
 }
 
-/* Takes the first candidates that are free. *admitted counts those that were looked at. */
-static size_t choose_candidates(kg_arena *arena, const kg_space *space, const kg_request *request,
-                                kg_point_set *used, kg_suggestion *suggestions, size_t *admitted)
+/* The latest trials that are still expected back. */
+static size_t find_pending(const kg_evidence *evidence, size_t most, const double **points)
 {
-    double *units = kg_doubles(arena, (request->count + 1) * space->count);
-    size_t count = 0;
-    for (size_t c = 0; c < request->candidate_count && count < request->count; c++) {
-        const double *point = &request->candidates[c * space->count];
-        double *unit = &units[count * space->count];
-        if (!kg_space_admits(space, point) ||
-            !has_fixed_values(space->count, request->fixed, point))
-            continue;
-        ++*admitted;
-        kg_space_to_unit(space, point, unit);
-        if (kg_point_set_has(used, unit))
-            continue;
-        kg_point_set_add(used, unit);
-        suggestions[count++].point = kg_clone(arena, point, space->count);
+    size_t count = 0, overtaking = 0;
+    for (size_t t = evidence->count; t-- && count < most;) {
+        const kg_outcome outcome = evidence->outcomes[t];
+        overtaking += outcome == KG_COMPLETED || outcome == KG_FAILED;
+        if (outcome == KG_PENDING && overtaking < OVERTAKEN_BY + 2 * count)
+            points[count++] = kg_unit_of(evidence, t);
     }
     return count;
+}
+
+static kg_estimate *predict(kg_arena *arena, const kg_outlook *outlook, const double *point)
+{
+    const size_t outputs = outlook->evidence->problem->output_count;
+    kg_estimate *estimates = KG_NEW(arena, kg_estimate, outputs);
+    for (size_t o = 0; o < outputs; o++) {
+        estimates[o] = (kg_estimate){NAN, NAN, NAN, NAN};
+        if (!outlook->surrogates[o])
+            continue;
+        kg_moments moments;
+        kg_surrogate_batch(outlook->surrogates[o], 1, point, &moments);
+        estimates[o] = kg_surrogate_estimate(outlook->surrogates[o], moments);
+    }
+    return estimates;
+}
+
+static kg_outlook *fit_outlook(const call *self, const kg_batch *batch)
+{
+    kg_arena *arena = self->resources->arena;
+    const kg_problem *problem = self->problem;
+    const kg_evidence *evidence = batch->evidence;
+    const size_t objectives = kg_objective_count(problem);
+    const kg_standing standing =
+        kg_standing_of(arena, evidence, objectives > 1 ? MOST_FRONT_CANDIDATES : MOST_LEADERS);
+    const double *focus =
+        objectives == 1 && standing.count ? kg_unit_of(evidence, standing.trials[0]) : NULL;
+
+    const size_t most_pending = kg_most_search_rows(problem);
+    const double **pending = KG_NEW(arena, const double *, most_pending);
+    const size_t pending_count = find_pending(evidence, most_pending, pending);
+    const size_t spare = pending_count + self->request->count - 1;
+
+    kg_choice *choices = kg_state_read(arena, self->request->state, problem->output_count + 1);
+    kg_surrogate **surrogates = kg_fit_models(self->resources, evidence, focus,
+                                              spare + kg_believed_failures(evidence), choices);
+    self->proposal->state = kg_state_write(arena, problem->output_count + 1, choices);
+
+    kg_outlook *outlook = kg_outlook_create(arena, evidence, &standing, surrogates, spare);
+    for (size_t i = 0; outlook && i < pending_count; i++)
+        kg_outlook_add_pending(outlook, pending[i]);
+    for (size_t t = batch->taken_count - batch->count; outlook && t < batch->taken_count; t++)
+        kg_outlook_add_pending(outlook, batch->taken + t * problem->space.count);
+    return outlook;
+}
+
+static void search(const call *self, kg_batch *batch, size_t design)
+{
+    kg_arena *arena = self->resources->arena;
+    const size_t wanted = self->request->count;
+    kg_outlook *outlook = fit_outlook(self, batch);
+    const kg_point_set *unrepeatable = kg_unrepeatable_points(arena, batch->evidence);
+    double *point = kg_doubles(arena, self->problem->space.count);
+    while (outlook && batch->count < wanted) {
+        kg_ground ground = batch->ground;
+        ground.used = unrepeatable ? unrepeatable : ground.used;
+        const size_t index = batch->count;
+        const kg_origin origin =
+            kg_choose_point(arena, outlook, ground, self->history->count + index, point);
+        if (origin == KG_ORIGIN_FALLBACK)
+            kg_batch_fill(batch, design, 1, KG_ORIGIN_GLOBAL);
+        else
+            (void)kg_batch_add(batch, point, origin);
+        if (batch->count == index)
+            return;
+        const double *added = batch->taken + (batch->taken_count - 1) * self->problem->space.count;
+        batch->suggestions[index].predicted = predict(arena, outlook, added);
+        if (batch->count < wanted)
+            kg_outlook_add_pending(outlook, added);
+    }
+    kg_batch_fill(batch, design, wanted - batch->count, KG_ORIGIN_FALLBACK);
+}
+
+static kg_status propose(void *context)
+{
+    const call *self = context;
+    kg_arena *arena = self->resources->arena;
+    const kg_evidence evidence = kg_evidence_create(arena, self->problem, self->history);
+    kg_batch batch;
+    const kg_status status = kg_batch_start(&batch, arena, &evidence, self->request, self->error);
+    if (status != KG_OK)
+        return status;
+    self->proposal->state = self->request->state;
+
+    /* A model of the first few results would only mislead a whole batch. */
+    const size_t design = design_size(self->problem), wanted = self->request->count;
+    const size_t enough = kg_more(2, kg_fewer(design, self->problem->space.count + 1) / 2 + 1);
+    const size_t planned = design - kg_fewer(design, batch.taken_count);
+    const bool early = evidence.completed_count < enough;
+    kg_batch_fill(&batch, design, early ? wanted : kg_fewer(planned, wanted), KG_ORIGIN_INITIAL);
+    if (batch.count < wanted)
+        search(self, &batch, design);
+    if (!batch.count)
+        return kg_fail(self->error, KG_EXHAUSTED, "every point that could be asked has been");
+    self->proposal->count = batch.count;
+    self->proposal->suggestions = batch.suggestions;
+    return KG_OK;
 }
 
 kg_status kg_propose(const kg_resources *resources, const kg_problem *problem,
                      const kg_history *history, const kg_request *request, kg_proposal *proposal,
                      kg_error *error)
 {
-    kg_arena *arena = resources->arena;
-    const kg_space *space = &problem->space;
-    const size_t dimension = space->count;
-    kg_point_set *used = kg_point_set_create(arena, dimension, history->count + request->count);
-    double *taken = kg_doubles(arena, history->count * dimension);
-    kg_design design = {.kind = problem->search.initial_design,
-                        .seed = problem->seed,
-                        .size = problem->search.initial_size ? problem->search.initial_size
-                                                             : dimension + 3,
-                        .taken = taken};
-    for (size_t t = 0; t < history->count; t++) {
-        if (history->trials[t].outcome == KG_ABANDONED)
-            continue;
-        double *unit = &taken[design.taken_count++ * dimension];
-        kg_space_to_unit(space, history->trials[t].point, unit);
-        kg_point_set_add(used, unit);
-    }
-
-    kg_suggestion *suggestions = KG_NEW(arena, kg_suggestion, request->count);
-    size_t count = 0;
-    if (request->candidates) {
-        size_t admitted = 0;
-        count = choose_candidates(arena, space, request, used, suggestions, &admitted);
-        if (!admitted)
-            return kg_fail(error, KG_INVALID, "the study admits none of the candidates");
-    } else {
-        kg_region *region = kg_region_create(arena, space, request->fixed);
-        if (!region)
-            return kg_fail(error, KG_INVALID, "the study admits no point with the fixed values");
-        double *units = kg_doubles(arena, request->count * dimension);
-        double *points = kg_doubles(arena, request->count * dimension);
-        count = kg_design_next(arena, region, &design, used, request->count, units);
-        for (size_t i = 0; i < count; i++) {
-            kg_region_to_natural(region, &units[i * dimension], &points[i * dimension]);
-            suggestions[i].point = &points[i * dimension];
-        }
-    }
-    if (!count)
-        return kg_fail(error, KG_EXHAUSTED, "every point that could be asked has been");
-    *proposal = (kg_proposal){.count = count, .suggestions = suggestions};
-    return KG_OK;
+    call self = {resources, problem, history, request, proposal, error};
+    return kg_arena_try(resources->arena, propose, &self, error);
 }
 
 size_t kg_propose_bytes(const kg_problem *problem, const kg_history *history,
                         const kg_request *request)
 {
-    const size_t points = history->count + 4 * request->count + 4096;
-    return points * (problem->space.count + 8) * sizeof(double);
+    const size_t dimension = problem->space.count, outputs = problem->output_count + 1;
+    const size_t points = history->count + request->count + request->candidate_count + 1024;
+    const size_t per_point = 3 * dimension + 4 * outputs + 24;
+    const size_t numbers = points * per_point + request->count * 4 * outputs +
+                           kg_search_model_doubles(problem, history, request->count);
+    return numbers * sizeof(double) + ((size_t)4 << 20);
 }

@@ -29,11 +29,6 @@ typedef enum {
     KG_ORIGIN_FALLBACK, /* no model could be fitted */
 } kg_origin;
 
-/* A belief about the noise-free value of an output. lower and upper bound 95% of it. */
-typedef struct {
-    double mean, std, lower, upper;
-} kg_estimate;
-
 typedef struct {
     const double *point;
     kg_origin origin;

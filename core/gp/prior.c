@@ -1,0 +1,169 @@
+#include "core/gp/prior.h"
+
+#include "core/math/knob.h"
+#include "core/math/vector.h"
+
+/* Student's t: sure enough to steady a fit to five points, yet overruled by clear evidence. */
+#define DEGREES_OF_FREEDOM KNOB(dof, 8)
+
+double kg_log_prior(const kg_parameter *parameter, double value, double *slope)
+{
+    *slope = -parameter->decay;
+    double density = -parameter->decay * (value - parameter->lower);
+    if (parameter->spread) {
+        const double z = (value - parameter->centre) / parameter->spread, n = DEGREES_OF_FREEDOM;
+        *slope -= (n + 1) * z / (n + z * z) / parameter->spread;
+        density -= (n + 1) / 2 * log1p(z * z / n);
+    }
+    return density;
+}
+
+double kg_variable_extent(const kg_variable *variable)
+{
+    if (variable->type == KG_CATEGORICAL)
+        return 1;
+    if (variable->type == KG_ORDINAL)
+        return fmax((double)variable->level_count - 1, 1);
+    return variable->log ? log(variable->max) - log(variable->min)
+                         : fmin(variable->max - variable->min, 1e308);
+}
+
+static kg_parameter held(double value)
+{
+    return (kg_parameter){.start = value, .lower = value, .upper = value};
+}
+
+static kg_parameter around(double centre, double spread, double lower, double upper)
+{
+    return (kg_parameter){true, centre, lower, upper, centre, spread, 0};
+}
+
+static void describe_scales(const kg_gp *gp, kg_parameter *common, kg_parameter *scales)
+{
+    const kg_space *space = gp->data->space;
+    const kg_model_settings *settings = gp->data->settings;
+    double widest = 0;
+    for (size_t v = 0; v < space->count; v++)
+        widest = fmax(widest, kg_variable_extent(&space->variables[v]));
+
+    /* Distances in the cube grow as the root of its dimension, and so should length scales. */
+    const double typical = -log(KNOB(length, 0.25) * sqrt((double)space->count));
+    *common = settings->length_scale_count
+                  ? held(0)
+                  : around(typical, KNOB(common_spread, 0.8), typical - 5, typical + 7);
+    for (size_t v = 0; v < space->count; v++) {
+        const double extent = kg_variable_extent(&space->variables[v]);
+        if (settings->length_scale_count)
+            scales[v] =
+                held(log(extent / settings->length_scales[v % settings->length_scale_count]));
+        else if (settings->ard == KG_NO)
+            scales[v] = held(log(extent / widest));
+        else if (!gp->features.spans[v].count || space->count == 1)
+            scales[v] = held(0);
+        else
+            scales[v] =
+                around(space->variables[v].type == KG_CATEGORICAL ? KNOB(category, -1.2) : 0,
+                       KNOB(scale_spread, 0.7), -10, 6);
+    }
+}
+
+static void describe_signal(const kg_gp *gp, kg_parameter *signal)
+{
+    const kg_optional *fixed = &gp->data->settings->signal_variance;
+    const kg_member *first = &gp->data->members[0];
+    if (fixed->given)
+        *signal = held(log(fixed->value) - 2 * log(first->high - first->low));
+    else if (gp->profiled)
+        *signal = held(0);
+    else
+        *signal = around(-2, 3, -25, 15);
+
+    /* Results that are all alike, and exact, say nothing of it. */
+    bool informative = false;
+    for (size_t r = 0; r < gp->data->row_count; r++)
+        informative |= gp->data->rows[r].result != gp->data->rows[0].result ||
+                       gp->data->rows[r].derivative != 0;
+    if (signal->free && !informative)
+        *signal = held(signal->start);
+}
+
+static void describe_trend(const kg_gp *gp, kg_parameter *terms)
+{
+    /* The constant is broad enough to be all but a free mean. */
+    terms[KG_TERM_CONSTANT] = held(KNOB(constant, 1.5));
+    const double centres[] = {0, KNOB(linear, -1), KNOB(bowlw, -2), KNOB(squares, -2.5),
+                              KNOB(cross, -2.5)};
+    for (kg_term term = KG_TERM_LINEAR; term < KG_TERM_COUNT; term++)
+        terms[term] = kg_trend_has(&gp->trend, term)
+                          ? around(centres[term], KNOB(trend_spread, 2.5), -14, 28)
+                          : held(0);
+}
+
+static void describe_noise(const kg_gp *gp, kg_parameter *all)
+{
+    for (size_t task = 0; task <= gp->task_count; task++)
+        all[gp->layout.noise + task] = held(KG_NO_NOISE);
+    for (size_t r = 0; r < gp->data->row_count; r++) {
+        const size_t index = kg_gp_noise_index(gp, r);
+        if (index != SIZE_MAX)
+            all[index] =
+                (kg_parameter){true, KG_NO_NOISE, KG_NO_NOISE, 8, .decay = KNOB(noise_decay, 0.08)};
+    }
+}
+
+static void describe_warp(const kg_gp *gp, kg_parameter *shape)
+{
+    const kg_warp_kind kind = gp->form.warp;
+    const bool box_cox = kind == KG_WARP_FLOOR || kind == KG_WARP_CEILING;
+    shape[KG_WARP_GAP] = box_cox || kind == KG_WARP_ASINH
+                             ? around(KNOB(gap, -1.5), KNOB(gap_spread, 2), KNOB(gap_lower, -20), 6)
+                             : held(0);
+    shape[KG_WARP_POWER] =
+        box_cox && KNOB(power_spread, 0.4) > 0
+            ? around(KNOB(power, 0.2), KNOB(power_spread, 0.4), 0, KNOB(power_upper, 2))
+            : held(0);
+}
+
+/* Tasks start out alike, but each with a part of its own. */
+static void describe_coupling(const kg_gp *gp, kg_parameter *entries)
+{
+    const bool fidelity = gp->data->member_count == 1;
+    *entries++ = held(1);
+    for (size_t a = 1; a < gp->task_count; a++)
+        for (size_t b = 0; b <= a; b++) {
+            *entries = around(b == 0 && fidelity ? 1 : 0, b && fidelity ? 0.5 : 1, -100, 100);
+            entries->start = b == 0 ? 0.8 : 0.5 * (b == a);
+            entries++;
+        }
+}
+
+static void describe_links(const kg_gp *gp, kg_parameter *coefficients)
+{
+    for (size_t l = 0; l < gp->embedding.link_count; l++) {
+        const kg_link *link = &gp->embedding.links[l];
+        if (link->kind == KG_LINK_SHEAR)
+            coefficients[link->coefficient] = around(0, KNOB(shear_spread, 0.5), -1000, 1000);
+        if (link->kind != KG_LINK_LEVEL)
+            continue;
+        coefficients[link->coefficient] = around(0, KNOB(level_spread, 1.5), -1000, 1000);
+        /* Levels that start at one place would have no reason to part. */
+        coefficients[link->coefficient].start = 0.4 * sin(2.4 * (double)link->coefficient + 1);
+    }
+}
+
+const kg_parameter *kg_parameters_of(kg_arena *arena, const kg_gp *gp)
+{
+    const kg_layout *layout = &gp->layout;
+    kg_parameter *all = KG_NEW(arena, kg_parameter, layout->count);
+    describe_signal(gp, all + layout->signal);
+    describe_trend(gp, all + layout->trend);
+    describe_noise(gp, all);
+    describe_scales(gp, all + layout->common_scale, all + layout->scales);
+    for (size_t member = 0; member < gp->data->member_count; member++)
+        describe_warp(gp, all + layout->warps + KG_WARP_SHAPES * member);
+    describe_coupling(gp, all + layout->coupling);
+    describe_links(gp, all + layout->links);
+    for (size_t p = 0; gp->data->settings->priors == KG_NO && p < layout->count; p++)
+        all[p].spread = all[p].decay = 0;
+    return all;
+}

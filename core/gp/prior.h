@@ -1,0 +1,30 @@
+/* Which hyperparameters are fitted, within what bounds, and what is expected of them. */
+#ifndef KG_CORE_GP_PRIOR_H
+#define KG_CORE_GP_PRIOR_H
+
+#include "core/gp/gp.h"
+
+typedef struct {
+    bool free;    /* if not, it is held at start */
+    double start; /* of a cold fit */
+    double lower, upper;
+    double centre, spread; /* of a heavy-tailed prior; none if the spread is 0 */
+    double decay;          /* the log prior also falls by this much per unit */
+} kg_parameter;
+
+/* The log noise of results that have none, and a start from which noise is found if there is any.
+ */
+#define KG_NO_NOISE (-32.0)
+#define KG_SOME_NOISE (-4.0)
+
+/* One for each entry of theta. */
+const kg_parameter *kg_parameters_of(kg_arena *arena, const kg_gp *gp);
+
+/* The log density, up to a constant, and its derivative. */
+double kg_log_prior(const kg_parameter *parameter, double value, double *slope);
+
+/* The distance in a variable's own units from 0 to 1 in unit form. A log scale counts natural
+ * logs, an ordinal its steps, and a category's indicator 1. */
+double kg_variable_extent(const kg_variable *variable);
+
+#endif

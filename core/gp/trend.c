@@ -1,0 +1,104 @@
+#include "core/gp/trend.h"
+
+#include "core/math/knob.h"
+#include "core/math/linear.h"
+
+#include <math.h>
+
+/* With more, the products outnumber the results that a study can afford. */
+enum { MOST_CROSSED_FEATURES = 12 };
+
+static void add_function(kg_trend *trend, kg_term term)
+{
+    trend->terms[trend->width++] = term;
+}
+
+static void add_monomial(kg_trend *trend, size_t a, size_t b, double coefficient)
+{
+    trend->monomials[trend->monomial_count++] = (kg_monomial){trend->width - 1, a, b, coefficient};
+}
+
+/* The coefficients give each term a variance near 1 over the cube. */
+static void add_quadratics(kg_trend *trend, size_t ordered, size_t one)
+{
+    const double count = (double)ordered, square = sqrt(180 / count);
+    if (KNOB(bowl, 1) || ordered == 1) {
+        add_function(trend, KG_TERM_BOWL);
+        add_monomial(trend, one, one, -square * count / 12);
+        for (size_t a = 0; a < ordered; a++)
+            add_monomial(trend, a, a, square);
+    }
+    for (size_t a = 0; ordered > 1 && a < ordered; a++) {
+        add_function(trend, KG_TERM_SQUARES);
+        add_monomial(trend, one, one, -square / 12);
+        add_monomial(trend, a, a, square);
+    }
+    for (size_t a = 0; ordered <= MOST_CROSSED_FEATURES && a < ordered; a++)
+        for (size_t b = 0; b < a; b++) {
+            add_function(trend, KG_TERM_CROSS);
+            add_monomial(trend, a, b, sqrt(288 / (count * (count - 1))));
+        }
+}
+
+kg_trend kg_trend_create(kg_arena *arena, const kg_features *features, kg_trend_kind kind)
+{
+    const size_t one = features->count, ordered = features->ordered_count;
+    const size_t most =
+        3 + one + 3 * ordered + (ordered <= MOST_CROSSED_FEATURES ? ordered * ordered : 0);
+    kg_trend trend = {
+        .terms = KG_NEW(arena, kg_term, most),
+        .monomials = KG_NEW(arena, kg_monomial, most),
+    };
+    if (kind >= KG_TREND_CONSTANT) {
+        add_function(&trend, KG_TERM_CONSTANT);
+        add_monomial(&trend, one, one, 1);
+    }
+    /* The line has a constant too, which can grow with it. */
+    for (size_t a = 0; kind >= KG_TREND_LINEAR && a <= one; a++) {
+        add_function(&trend, KG_TERM_LINEAR);
+        add_monomial(&trend, a, one,
+                     sqrt((a < ordered ? 12 : 1) / (a < one ? (double)features->space->count : 1)));
+    }
+    if (kind >= KG_TREND_QUADRATIC && ordered)
+        add_quadratics(&trend, ordered, one);
+    return trend;
+}
+
+bool kg_trend_has(const kg_trend *trend, kg_term term)
+{
+    for (size_t f = 0; f < trend->width; f++)
+        if (trend->terms[f] == term)
+            return true;
+    return false;
+}
+
+void kg_trend_basis(const kg_trend *trend, const double *features, double *basis)
+{
+    kg_fill(trend->width, 0, basis);
+    for (size_t i = 0; i < trend->monomial_count; i++) {
+        const kg_monomial *m = &trend->monomials[i];
+        basis[m->function] += m->coefficient * features[m->a] * features[m->b];
+    }
+}
+
+void kg_trend_tangent(const kg_trend *trend, const double *features, const double *tangent,
+                      double *basis)
+{
+    kg_fill(trend->width, 0, basis);
+    for (size_t i = 0; i < trend->monomial_count; i++) {
+        const kg_monomial *m = &trend->monomials[i];
+        basis[m->function] +=
+            m->coefficient * (tangent[m->a] * features[m->b] + features[m->a] * tangent[m->b]);
+    }
+}
+
+void kg_trend_backward(const kg_trend *trend, const double *features, const double *weights,
+                       double *d_features)
+{
+    for (size_t i = 0; i < trend->monomial_count; i++) {
+        const kg_monomial *m = &trend->monomials[i];
+        const double weight = m->coefficient * weights[m->function];
+        d_features[m->a] += weight * features[m->b];
+        d_features[m->b] += weight * features[m->a];
+    }
+}

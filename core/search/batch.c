@@ -1,0 +1,160 @@
+#include "core/search/batch.h"
+
+#include "core/math/vector.h"
+
+/* A candidate's distance is taken from this many of the latest points. */
+enum { MOST_COMPARED = 256 };
+
+static bool has_fixed_values(size_t dimension, const double *fixed, const double *point)
+{
+    for (size_t v = 0; v < dimension; v++)
+        if (!isnan(fixed[v]) && fixed[v] != point[v])
+            return false;
+    return true;
+}
+
+/* Sets the ground to what the fixed values leave. False if that is nothing. */
+static bool narrow(kg_batch *batch)
+{
+    const kg_request *request = batch->request;
+    kg_ground *ground = &batch->ground;
+    const size_t dimension = ground->space->count;
+    if (!request->candidates) {
+        ground->region = kg_region_create(batch->arena, ground->space, batch->fixed);
+        return ground->region != NULL;
+    }
+    double *units = kg_doubles(batch->arena, request->candidate_count * dimension);
+    batch->offered = KG_NEW(batch->arena, const double *, request->candidate_count);
+    ground->candidates = units;
+    ground->candidate_count = 0;
+    for (size_t c = 0; c < request->candidate_count; c++) {
+        const double *point = request->candidates + c * dimension;
+        if (!kg_space_admits(ground->space, point) ||
+            !has_fixed_values(dimension, batch->fixed, point))
+            continue;
+        kg_space_to_unit(ground->space, point, units + ground->candidate_count * dimension);
+        batch->offered[ground->candidate_count++] = point;
+    }
+    return ground->candidate_count > 0;
+}
+
+static const double *take(kg_batch *batch, const double *unit)
+{
+    const size_t dimension = batch->ground.space->count;
+    double *copy = batch->taken + batch->taken_count++ * dimension;
+    kg_copy(dimension, unit, copy);
+    kg_point_set_add(batch->used, copy);
+    return copy;
+}
+
+kg_status kg_batch_start(kg_batch *batch, kg_arena *arena, const kg_evidence *evidence,
+                         const kg_request *request, kg_error *error)
+{
+    const kg_space *space = &evidence->problem->space;
+    *batch = (kg_batch){
+        .arena = arena,
+        .evidence = evidence,
+        .request = request,
+        /* A design adds its points to the set as well. */
+        .used = kg_point_set_create(arena, space->count, evidence->count + 2 * request->count),
+        .fixed = kg_doubles(arena, space->count),
+        .suggestions = KG_NEW(arena, kg_suggestion, request->count),
+        .taken = kg_doubles(arena, (evidence->count + request->count) * space->count),
+    };
+    batch->ground = (kg_ground){.space = space, .used = batch->used};
+    for (size_t v = 0; v < space->count; v++)
+        batch->fixed[v] = request->fixed ? request->fixed[v] : NAN;
+    for (size_t t = 0; t < evidence->count; t++)
+        if (evidence->outcomes[t] != KG_ABANDONED)
+            (void)take(batch, kg_unit_of(evidence, t));
+    if (narrow(batch))
+        return KG_OK;
+    return kg_fail(error, KG_INVALID,
+                   request->candidates
+                       ? "no candidate is within the bounds and the known constraints, with the "
+                         "fixed values"
+                       : "no point with the fixed values meets the known constraints");
+}
+
+static const double *natural_form(const kg_batch *batch, const double *unit)
+{
+    const kg_ground *ground = &batch->ground;
+    const size_t dimension = ground->space->count;
+    for (size_t c = 0; c < ground->candidate_count; c++)
+        if (has_fixed_values(dimension, unit, ground->candidates + c * dimension))
+            return kg_clone(batch->arena, batch->offered[c], dimension);
+    double *natural = kg_doubles(batch->arena, dimension);
+    kg_region_to_natural(ground->region, unit, natural);
+    return natural;
+}
+
+const double *kg_batch_add(kg_batch *batch, const double *unit, kg_origin origin)
+{
+    const double *natural = natural_form(batch, unit);
+    batch->suggestions[batch->count++] = (kg_suggestion){.point = natural, .origin = origin};
+    const double *copy = take(batch, unit);
+    if (batch->count > 1 || !batch->request->shared)
+        return copy;
+
+    const kg_ground whole = batch->ground;
+    for (size_t v = 0; v < whole.space->count; v++)
+        if (batch->request->shared[v])
+            batch->fixed[v] = natural[v];
+    /* The point itself has those values, even if a search cannot find it again. */
+    if (!narrow(batch))
+        batch->ground = (kg_ground){whole.space, .used = whole.used, .candidates = copy};
+    return copy;
+}
+
+static void fill_from_candidates(kg_batch *batch, size_t count, kg_origin origin)
+{
+    const kg_ground *ground = &batch->ground;
+    const size_t dimension = ground->space->count;
+    double *nearest = kg_doubles(batch->arena, ground->candidate_count);
+    kg_fill(ground->candidate_count, INFINITY, nearest);
+    size_t compared = batch->taken_count - kg_fewer(batch->taken_count, MOST_COMPARED);
+    for (; count; count--) {
+        const double *farthest = NULL;
+        double distance = -1;
+        for (size_t c = 0; c < ground->candidate_count; c++) {
+            const double *candidate = ground->candidates + c * dimension;
+            for (size_t t = compared; t < batch->taken_count; t++)
+                nearest[c] = fmin(nearest[c], kg_unit_distance2(ground->space, candidate,
+                                                                batch->taken + t * dimension));
+            if (nearest[c] > distance && !kg_point_set_has(batch->used, candidate)) {
+                distance = nearest[c];
+                farthest = candidate;
+            }
+        }
+        if (!farthest)
+            return;
+        compared = batch->taken_count;
+        (void)kg_batch_add(batch, farthest, origin);
+    }
+}
+
+static void fill_ground(kg_batch *batch, size_t design_size, size_t count, kg_origin origin)
+{
+    if (batch->ground.candidates) {
+        fill_from_candidates(batch, count, origin);
+        return;
+    }
+    const kg_problem *problem = batch->evidence->problem;
+    const kg_design design = {problem->search.initial_design, problem->seed, design_size,
+                              batch->taken_count, batch->taken};
+    double *units = kg_doubles(batch->arena, count * problem->space.count);
+    count = kg_design_next(batch->arena, batch->ground.region, &design, batch->used, count, units);
+    for (size_t i = 0; i < count; i++)
+        (void)kg_batch_add(batch, units + i * problem->space.count, origin);
+}
+
+void kg_batch_fill(kg_batch *batch, size_t design_size, size_t count, kg_origin origin)
+{
+    /* The first point settles the shared values, and so the ground of the rest. */
+    if (count && !batch->count && batch->request->shared) {
+        fill_ground(batch, design_size, 1, origin);
+        count = batch->count ? count - 1 : 0;
+    }
+    if (count)
+        fill_ground(batch, design_size, count, origin);
+}

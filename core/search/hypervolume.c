@@ -1,0 +1,182 @@
+#include "core/search/hypervolume.h"
+
+#include "core/math/rank.h"
+#include "core/math/vector.h"
+
+#include <string.h>
+
+enum { MOST_BOXES = 1500 };
+
+/* A box's sides are indices of levels: 0 is minus infinity, 1 the reference, and 2 + i result i. */
+typedef struct {
+    unsigned lower, upper;
+} side;
+
+typedef struct {
+    double value, cdf, density;
+} shortfall;
+
+struct kg_front {
+    size_t objectives, level_count, box_count;
+    double *levels; /* by level, then objective */
+    side *boxes;    /* by box, then objective */
+    shortfall *shortfalls;
+    double *widths;
+};
+
+bool kg_dominates(size_t objectives, const double *a, const double *b)
+{
+    bool better = false;
+    for (size_t o = 0; o < objectives; o++) {
+        if (a[o] > b[o])
+            return false;
+        better |= a[o] < b[o];
+    }
+    return better;
+}
+
+/* In order of their first objective, results can be dominated only by earlier ones or by ties. */
+size_t kg_nondominated(kg_arena *arena, size_t objectives, size_t count, const double *results,
+                       size_t *indices)
+{
+    const kg_mark mark = kg_arena_mark(arena);
+    double *keys = kg_doubles(arena, count);
+    for (size_t i = 0; i < count; i++)
+        keys[i] = results[i * objectives];
+    const size_t *order = kg_smallest(arena, count, keys, count);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const double *result = results + order[i] * objectives;
+        /* With two objectives, the latest to be kept is the only one that can dominate. */
+        const size_t first = objectives == 2 && kept ? kept - 1 : 0;
+        bool dominated = false;
+        for (size_t k = kept; k > first && !dominated; k--)
+            dominated = kg_dominates(objectives, results + indices[k - 1] * objectives, result);
+        if (dominated)
+            continue;
+        size_t tied = kept;
+        while (tied && keys[indices[tied - 1]] == result[0])
+            tied--;
+        const size_t end = kept;
+        for (kept = tied; tied < end; tied++)
+            if (!kg_dominates(objectives, result, results + indices[tied] * objectives))
+                indices[kept++] = indices[tied];
+        indices[kept++] = order[i];
+    }
+    kg_arena_release(arena, mark);
+    return kept;
+}
+
+static double level_of(const kg_front *front, unsigned level, size_t objective)
+{
+    return front->levels[level * front->objectives + objective];
+}
+
+static bool cuts(const kg_front *front, unsigned level, const side *box)
+{
+    for (size_t o = 0; o < front->objectives; o++)
+        if (level_of(front, level, o) >= level_of(front, box[o].upper, o))
+            return false;
+    return true;
+}
+
+/* Takes what one result dominates out of every box. False if that makes too many. */
+static bool carve(kg_front *front, unsigned level)
+{
+    const size_t objectives = front->objectives, size = objectives * sizeof(side);
+    for (size_t b = front->box_count; b--;) {
+        side *box = front->boxes + b * objectives;
+        if (!cuts(front, level, box))
+            continue;
+        for (size_t o = 0; o < objectives; o++) {
+            if (level_of(front, level, o) <= level_of(front, box[o].lower, o))
+                continue;
+            if (front->box_count == MOST_BOXES)
+                return false;
+            side *piece = memcpy(front->boxes + front->box_count++ * objectives, box, size);
+            piece[o].upper = box[o].lower = level;
+        }
+        memmove(box, front->boxes + --front->box_count * objectives, size);
+    }
+    return true;
+}
+
+static bool split(kg_front *front, size_t count, const double *results, const size_t *order,
+                  size_t every)
+{
+    const size_t objectives = front->objectives;
+    front->level_count = 2;
+    front->box_count = 1;
+    for (size_t o = 0; o < objectives; o++)
+        front->boxes[o] = (side){0, 1};
+    for (size_t i = every / 2; i < count; i += every) {
+        memcpy(front->levels + front->level_count * objectives, results + order[i] * objectives,
+               objectives * sizeof(double));
+        if (!carve(front, (unsigned)front->level_count++))
+            return false;
+    }
+    return true;
+}
+
+kg_front *kg_front_create(kg_arena *arena, size_t objectives, size_t count, const double *results,
+                          const double *reference)
+{
+    size_t *order = KG_NEW(arena, size_t, count);
+    count = kg_nondominated(arena, objectives, count, results, order);
+    kg_front *front = KG_NEW(arena, kg_front, 1);
+    *front = (kg_front){
+        .objectives = objectives,
+        .levels = kg_doubles(arena, (count + 2) * objectives),
+        .boxes = KG_NEW(arena, side, MOST_BOXES * objectives),
+        .shortfalls = KG_NEW(arena, shortfall, (count + 2) * objectives),
+        .widths = kg_doubles(arena, objectives),
+    };
+    for (size_t o = 0; o < objectives; o++) {
+        front->levels[o] = -INFINITY;
+        front->levels[objectives + o] = reference[o];
+    }
+    for (size_t every = 1; !split(front, count, results, order, every);)
+        every += 1 + every / 2;
+    return front;
+}
+
+static shortfall shortfall_at(kg_moments y, double level)
+{
+    const double z = (level - y.mean) / y.sd;
+    if (z < -30)
+        return (shortfall){0};
+    if (z > 8)
+        return (shortfall){level - y.mean, 1, 0};
+    const double cdf = erfc(-z * M_SQRT1_2) / 2, density = exp(-(z * z + KG_LOG_2PI) / 2);
+    return (shortfall){y.sd * (z * cdf + density), cdf, density};
+}
+
+double kg_front_log_gain(kg_front *front, const kg_moments *at, kg_score *slopes)
+{
+    const size_t objectives = front->objectives;
+    for (size_t o = 0; o < objectives; o++) {
+        slopes[o] = (kg_score){0};
+        for (size_t i = objectives + o; i < front->level_count * objectives; i += objectives)
+            front->shortfalls[i] = shortfall_at(at[o], front->levels[i]);
+    }
+    double gain = 0;
+    for (size_t b = 0; b < front->box_count; b++) {
+        const side *box = front->boxes + b * objectives;
+        double volume = 1;
+        for (size_t o = 0; o < objectives && volume > 0; o++)
+            volume *= front->widths[o] = front->shortfalls[box[o].upper * objectives + o].value -
+                                         front->shortfalls[box[o].lower * objectives + o].value;
+        for (size_t o = 0; o < objectives && volume > 0; o++) {
+            const shortfall *upper = &front->shortfalls[box[o].upper * objectives + o];
+            const shortfall *lower = &front->shortfalls[box[o].lower * objectives + o];
+            slopes[o].d_mean -= volume / front->widths[o] * (upper->cdf - lower->cdf);
+            slopes[o].d_sd += volume / front->widths[o] * (upper->density - lower->density);
+        }
+        gain += volume > 0 ? volume : 0;
+    }
+    for (size_t o = 0; gain > 0 && o < objectives; o++) {
+        slopes[o].d_mean /= gain;
+        slopes[o].d_sd /= gain;
+    }
+    return log(gain);
+}

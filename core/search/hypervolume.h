@@ -1,0 +1,31 @@
+/* The expected gain in the volume that a set of results dominates. All objectives are minimized.
+ *
+ * What the set does not dominate is kept as disjoint boxes. Objectives are independent, so the
+ * expected gain in a box is a product of one-dimensional shortfalls. */
+#ifndef KG_CORE_SEARCH_HYPERVOLUME_H
+#define KG_CORE_SEARCH_HYPERVOLUME_H
+
+#include "core/math/arena.h"
+#include "core/math/normal.h"
+
+#include <stdbool.h>
+
+typedef struct kg_front kg_front;
+
+/* Whether a is nowhere worse than b, and somewhere better. */
+bool kg_dominates(size_t objectives, const double *a, const double *b);
+
+/* Writes the indices of the results, given row by row, that no other dominates. Returns how many.
+ */
+size_t kg_nondominated(kg_arena *arena, size_t objectives, size_t count, const double *results,
+                       size_t *indices);
+
+/* Counts volume up to the reference point. A front too intricate to split is thinned. */
+kg_front *kg_front_create(kg_arena *arena, size_t objectives, size_t count, const double *results,
+                          const double *reference);
+
+/* The log of the expected gain, which may be minus infinity. Sets each objective's d_mean and
+ * d_sd in slopes. */
+double kg_front_log_gain(kg_front *front, const kg_moments *at, kg_score *slopes);
+
+#endif

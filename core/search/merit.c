@@ -1,0 +1,154 @@
+#include "core/search/merit.h"
+
+#include "core/math/vector.h"
+
+/* Breaking a hard limit by more than a solver's tolerance outweighs any criterion. */
+static const double BREACH_TOLERANCE = 1e-8, BREACH_PENALTY = 1e9;
+
+void kg_merit_prepare(kg_arena *arena, kg_merit *merit)
+{
+    const size_t targets = merit->goal_count + merit->limit_count;
+    merit->moments = KG_NEW(arena, kg_moments, targets);
+    merit->slopes = KG_NEW(arena, kg_score, targets);
+    merit->d_means = kg_doubles(arena, targets * merit->dimension);
+    merit->d_sds = kg_zeros(arena, targets * merit->dimension);
+}
+
+static const kg_target *target_of(const kg_merit *merit, size_t index)
+{
+    return index < merit->goal_count ? &merit->goals[index]
+                                     : &merit->limits[index - merit->goal_count];
+}
+
+/* Scores the goals' moments, and leaves the derivatives in those in slopes. */
+static double score_goals(const kg_merit *merit)
+{
+    for (size_t g = 0; g < merit->goal_count; g++) {
+        merit->moments[g].mean *= merit->goals[g].sign;
+        merit->moments[g].sd *= merit->doubt;
+    }
+    double score =
+        merit->front ? kg_front_log_gain(merit->front, merit->moments, merit->slopes) : 0;
+    for (size_t g = 0; g < merit->goal_count; g++) {
+        kg_score *slope = &merit->slopes[g];
+        if (!merit->front) {
+            *slope = merit->criterion ? merit->criterion(merit->moments[g], &merit->aim)
+                                      : (kg_score){-merit->moments[g].mean, -1, 0};
+            score += slope->value;
+        }
+        slope->d_mean *= merit->goals[g].sign;
+        slope->d_sd *= merit->doubt;
+    }
+    return score;
+}
+
+static double score_limits(const kg_merit *merit)
+{
+    double score = 0;
+    for (size_t l = 0, t = merit->goal_count; l < merit->limit_count; l++, t++) {
+        merit->slopes[t] =
+            kg_log_probability(merit->moments[t], merit->limits[l].lower, merit->limits[l].upper);
+        score += merit->slopes[t].value;
+    }
+    return score;
+}
+
+/* Caution cannot narrow an equality's band, which would soon be empty. */
+static double leeway_of(const kg_merit *merit, const kg_target *limit)
+{
+    return limit->equality ? fmax(merit->leeway, 0) : merit->leeway;
+}
+
+static double breach(const kg_merit *merit)
+{
+    double sum = 0;
+    for (size_t l = 0; l < merit->limit_count; l++) {
+        const kg_target *limit = &merit->limits[l];
+        const kg_moments at = merit->moments[merit->goal_count + l];
+        const double outside = fmax(limit->lower - at.mean, at.mean - limit->upper);
+        sum += fmax(outside - leeway_of(merit, limit) * at.sd, 0);
+    }
+    return sum;
+}
+
+void kg_merit_batch(kg_arena *arena, const kg_merit *merit, size_t count, const double *points,
+                    double *scores)
+{
+    const kg_mark mark = kg_arena_mark(arena);
+    const size_t targets = merit->goal_count + merit->limit_count;
+    kg_moments *moments = KG_NEW(arena, kg_moments, targets * count);
+    for (size_t t = 0; t < targets; t++)
+        kg_surrogate_batch(target_of(merit, t)->surrogate, count, points, moments + t * count);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t t = 0; t < targets; t++)
+            merit->moments[t] = moments[t * count + i];
+        double score = score_goals(merit);
+        if (!merit->hard_limits)
+            score += score_limits(merit);
+        else if (breach(merit) > BREACH_TOLERANCE)
+            score = -BREACH_PENALTY * (1 + breach(merit));
+        scores[i] = isnan(score) ? -INFINITY : score;
+    }
+    kg_arena_release(arena, mark);
+}
+
+static void evaluate_target(const kg_merit *merit, size_t index, const double *point, bool with_sd)
+{
+    const size_t offset = index * merit->dimension;
+    merit->moments[index] =
+        kg_surrogate_at(target_of(merit, index)->surrogate, point, merit->d_means + offset,
+                        with_sd ? merit->d_sds + offset : NULL);
+}
+
+static void add_gradient(const kg_merit *merit, size_t index, kg_score slope, double *gradient)
+{
+    const size_t offset = index * merit->dimension;
+    for (size_t v = 0; v < merit->dimension; v++)
+        gradient[v] +=
+            slope.d_mean * merit->d_means[offset + v] + slope.d_sd * merit->d_sds[offset + v];
+}
+
+double kg_merit_at(const kg_merit *merit, const double *point, double *gradient)
+{
+    const size_t targets = merit->goal_count + (merit->hard_limits ? 0 : merit->limit_count);
+    for (size_t t = 0; t < targets; t++)
+        evaluate_target(merit, t, point,
+                        merit->criterion || merit->front || t >= merit->goal_count);
+    const double score = score_goals(merit) + (merit->hard_limits ? 0 : score_limits(merit));
+    kg_fill(merit->dimension, 0, gradient);
+    for (size_t t = 0; t < targets; t++)
+        add_gradient(merit, t, merit->slopes[t], gradient);
+    return score;
+}
+
+size_t kg_merit_constraints(const kg_merit *merit, bool equalities, const double *point,
+                            double *values, double *gradients)
+{
+    size_t count = 0;
+    for (size_t l = 0; merit->hard_limits && l < merit->limit_count; l++) {
+        const kg_target *limit = &merit->limits[l];
+        const size_t index = merit->goal_count + l;
+        const double leeway = leeway_of(merit, limit);
+        if (equalities != (limit->equality && leeway == 0))
+            continue;
+        if (point)
+            evaluate_target(merit, index, point, leeway != 0);
+        /* An equality aims at the middle of its band. */
+        const double bounds[] = {equalities ? (limit->lower + limit->upper) / 2 : limit->upper,
+                                 equalities ? -INFINITY : limit->lower};
+        for (size_t side = 0; side < 2; side++) {
+            if (isinf(bounds[side]))
+                continue;
+            if (point) {
+                const kg_moments at = merit->moments[index];
+                const double sign = side ? -1 : 1;
+                double *gradient = gradients + count * merit->dimension;
+                values[count] = sign * (at.mean - bounds[side]) - leeway * at.sd;
+                kg_fill(merit->dimension, 0, gradient);
+                add_gradient(merit, index, (kg_score){0, sign, -leeway}, gradient);
+            }
+            count++;
+        }
+    }
+    return count;
+}

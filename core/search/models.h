@@ -1,0 +1,22 @@
+/* The surrogates behind one ask: how much data they see, and how much fitting it is worth. */
+#ifndef KG_CORE_SEARCH_MODELS_H
+#define KG_CORE_SEARCH_MODELS_H
+
+#include "core/math/parallel.h"
+#include "core/surrogate/evidence.h"
+#include "core/surrogate/surrogate.h"
+
+/* The most rows that a model of this problem conditions on, and the most that it adds for
+ * pending trials. */
+size_t kg_most_search_rows(const kg_problem *problem);
+
+/* A bound on the memory that kg_fit_models needs for a batch of this size. */
+size_t kg_search_model_doubles(const kg_problem *problem, const kg_history *history, size_t batch);
+
+/* Returns a surrogate for each output and one for success, with NULL where the results say
+ * nothing yet. choices, numbered alike, warm the fits and are updated. When there are too many
+ * trials, those near focus, a unit point, are preferred. */
+kg_surrogate **kg_fit_models(const kg_resources *resources, const kg_evidence *evidence,
+                             const double *focus, size_t spare, kg_choice *choices);
+
+#endif

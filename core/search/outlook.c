@@ -1,0 +1,145 @@
+#include "core/search/outlook.h"
+
+#include "core/math/rank.h"
+#include "core/math/vector.h"
+
+enum { MOST_BELIEVED_FAILURES = 64 };
+
+static void find_targets(kg_arena *arena, kg_outlook *outlook)
+{
+    const kg_problem *problem = outlook->evidence->problem;
+    const bool explores = !kg_objective_count(problem);
+    kg_target *goals = KG_NEW(arena, kg_target, problem->output_count);
+    kg_target *limits = KG_NEW(arena, kg_target, problem->output_count + 1);
+    kg_merit *merit = &outlook->merit;
+    *merit = (kg_merit){.dimension = problem->space.count, .goals = goals, .limits = limits};
+    for (size_t o = 0; o <= problem->output_count; o++) {
+        const kg_output *output = kg_output_of(problem, o);
+        kg_surrogate *surrogate = outlook->surrogates[o];
+        if (!surrogate)
+            continue;
+        if (kg_is_constraint(output))
+            limits[merit->limit_count++] = (kg_target){
+                .output = o,
+                .surrogate = surrogate,
+                .lower = kg_surrogate_from_user(surrogate, output->lower),
+                .upper = kg_surrogate_from_user(surrogate, output->upper),
+                .equality = output->role == KG_EQUALITY,
+            };
+        else if (explores || kg_is_objective(output))
+            goals[merit->goal_count++] =
+                (kg_target){.output = o, .surrogate = surrogate, .sign = kg_sign_of(output)};
+    }
+    kg_merit_prepare(arena, merit);
+}
+
+static double expected(const kg_target *target, const double *point)
+{
+    return kg_surrogate_at(target->surrogate, point, NULL, NULL).mean;
+}
+
+static void add_result(kg_outlook *outlook, const double *point)
+{
+    const kg_merit *merit = &outlook->merit;
+    double *result = outlook->results + outlook->result_count * merit->goal_count;
+    for (size_t g = 0; g < merit->goal_count; g++)
+        result[g] = merit->goals[g].sign * expected(&merit->goals[g], point);
+    outlook->result_points[outlook->result_count++] = point;
+}
+
+/* With noise, the best measurement is mostly the luckiest. */
+static void rank_leaders(kg_arena *arena, kg_outlook *outlook, const kg_standing *standing)
+{
+    const size_t feasible = standing->feasible_count;
+    for (size_t i = 0; i < standing->count; i++)
+        outlook->leaders[i] = kg_unit_of(outlook->evidence, standing->trials[i]);
+    for (size_t i = 0; i < feasible; i++)
+        add_result(outlook, outlook->leaders[i]);
+    if (outlook->merit.goal_count != 1)
+        return;
+    const double *values = kg_clone(arena, outlook->results, feasible);
+    const size_t *order = kg_smallest(arena, feasible, values, feasible);
+    for (size_t i = 0; i < feasible; i++) {
+        outlook->leaders[i] = outlook->result_points[i] =
+            kg_unit_of(outlook->evidence, standing->trials[order[i]]);
+        outlook->results[i] = values[order[i]];
+    }
+}
+
+/* Nothing is ever told where trials fail, so the doubt there would lure the search for ever. */
+static void believe_failures(const kg_outlook *outlook)
+{
+    const kg_evidence *evidence = outlook->evidence;
+    size_t left = kg_believed_failures(evidence);
+    for (size_t t = evidence->count; left && t--;) {
+        if (evidence->outcomes[t] != KG_FAILED)
+            continue;
+        left--;
+        for (size_t g = 0; g < outlook->merit.goal_count; g++) {
+            const kg_target *goal = &outlook->merit.goals[g];
+            const double *point = kg_unit_of(evidence, t);
+            kg_surrogate_observe(goal->surrogate, point, expected(goal, point));
+        }
+    }
+}
+
+size_t kg_believed_failures(const kg_evidence *evidence)
+{
+    return kg_fewer(evidence->failed_count, MOST_BELIEVED_FAILURES);
+}
+
+kg_outlook *kg_outlook_create(kg_arena *arena, const kg_evidence *evidence,
+                              const kg_standing *standing, kg_surrogate **surrogates, size_t spare)
+{
+    kg_outlook *outlook = KG_NEW(arena, kg_outlook, 1);
+    *outlook = (kg_outlook){evidence, surrogates, .leader_count = standing->count,
+                            .feasible_count = standing->feasible_count};
+    find_targets(arena, outlook);
+    const size_t goals = outlook->merit.goal_count;
+    const bool seeks_feasibility = !standing->feasible_count && outlook->merit.limit_count;
+    if (!goals && !seeks_feasibility)
+        return NULL;
+
+    const size_t results = standing->feasible_count + spare;
+    outlook->leaders = KG_NEW(arena, const double *, standing->count);
+    outlook->result_points = KG_NEW(arena, const double *, results);
+    outlook->results = kg_doubles(arena, results * goals);
+    outlook->pending = KG_NEW(arena, const double *, spare);
+    outlook->worst = kg_doubles(arena, goals);
+    for (size_t g = 0; g < goals; g++) {
+        const kg_target *goal = &outlook->merit.goals[g];
+        const kg_member range = kg_surrogate_range(goal->surrogate);
+        outlook->worst[g] =
+            goal->sign *
+            kg_surrogate_from_user(goal->surrogate, goal->sign > 0 ? range.high : range.low);
+    }
+    rank_leaders(arena, outlook, standing);
+    believe_failures(outlook);
+    return outlook;
+}
+
+static bool at_target_fidelity(const kg_space *space, const double *point)
+{
+    const size_t fidelity = kg_space_fidelity(space);
+    if (fidelity == space->count)
+        return true;
+    const kg_variable *variable = &space->variables[fidelity];
+    return point[fidelity] == kg_variable_to_unit(variable, (double)variable->target);
+}
+
+void kg_outlook_add_pending(kg_outlook *outlook, const double *point)
+{
+    const kg_merit *merit = &outlook->merit;
+    bool feasible = at_target_fidelity(&outlook->evidence->problem->space, point);
+    for (const kg_target *limit = merit->limits; limit < merit->limits + merit->limit_count;
+         limit++) {
+        const double mean = expected(limit, point);
+        feasible &= mean >= limit->lower && mean <= limit->upper;
+        kg_surrogate_observe(limit->surrogate, point, mean);
+    }
+    if (feasible)
+        add_result(outlook, point);
+    for (const kg_target *goal = merit->goals; goal < merit->goals + merit->goal_count; goal++)
+        kg_surrogate_observe(goal->surrogate, point, expected(goal, point));
+    outlook->pending[outlook->pending_count++] = point;
+}

@@ -1,0 +1,38 @@
+/* What the models believe once the pending trials are counted in, and what is to be beaten.
+ * Points are in unit form, and values in the surrogates' units, signed so that less is better. */
+#ifndef KG_CORE_SEARCH_OUTLOOK_H
+#define KG_CORE_SEARCH_OUTLOOK_H
+
+#include "core/search/merit.h"
+#include "core/surrogate/standing.h"
+
+typedef struct {
+    const kg_evidence *evidence;
+    kg_surrogate **surrogates; /* as kg_fit_models returns them */
+    kg_merit merit;            /* its targets and scratch; the rest is for a strategy to set */
+
+    /* The best completed trials: the feasible ones by their expected value, then the others. */
+    size_t leader_count, feasible_count;
+    const double **leaders;
+
+    /* Feasible results as the models expect them: first the leaders', then the pending trials'. */
+    size_t result_count;
+    const double **result_points;
+    double *results; /* by result, then goal */
+    double *worst;   /* by goal, of all that was told */
+
+    size_t pending_count;
+    const double **pending;
+} kg_outlook;
+
+/* Leaves room for spare pending trials. NULL if the models give no reason to prefer any point. */
+kg_outlook *kg_outlook_create(kg_arena *arena, const kg_evidence *evidence,
+                              const kg_standing *standing, kg_surrogate **surrogates, size_t spare);
+
+/* How many rows kg_outlook_create adds to the goals' surrogates. */
+size_t kg_believed_failures(const kg_evidence *evidence);
+
+/* Takes it that a trial at this point, which is borrowed, will come out as expected. */
+void kg_outlook_add_pending(kg_outlook *outlook, const double *point);
+
+#endif

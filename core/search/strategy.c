@@ -1,0 +1,176 @@
+#include "core/search/strategy.h"
+
+#include "core/math/knob.h"
+#include "core/math/rank.h"
+#include "core/math/vector.h"
+
+enum { MOST_ANCHORS = 5 };
+static const double DEFAULT_ALPHA = 2, OPTIMISM = 3;
+/* Pending trials are kept this far apart, so that each of a batch is worth its cost. */
+static const double PENDING_SPACING = 0.015;
+
+typedef struct {
+    kg_arena *arena;
+    const kg_outlook *outlook;
+    kg_merit merit;
+    kg_ground ground;
+    kg_random random;
+    size_t turn;
+} plan;
+
+static double maximize(plan *self, double *point)
+{
+    return kg_maximize(self->arena, &self->merit, &self->ground, &self->random, point);
+}
+
+static void keep_away_from_pending(plan *self)
+{
+    const kg_outlook *outlook = self->outlook;
+    const double room =
+        0.25 * pow((double)outlook->pending_count + 1, -1 / (double)self->merit.dimension);
+    kg_ball *balls = KG_NEW(self->arena, kg_ball, outlook->pending_count);
+    for (size_t i = 0; i < outlook->pending_count; i++)
+        balls[i] = (kg_ball){outlook->pending[i], fmin(PENDING_SPACING, room)};
+    self->ground.balls = balls;
+    self->ground.ball_count = outlook->pending_count;
+}
+
+/* With nothing feasible yet, any feasible result is a gain, and a good one a little more so. */
+static double value_to_beat(const kg_outlook *outlook)
+{
+    double best = outlook->worst[0] + KNOB(unbeaten, 0.5);
+    for (size_t i = 0; i < outlook->result_count; i++)
+        best = fmin(best, outlook->results[i]);
+    return best;
+}
+
+/* The reference point lies beyond the front's worst values, so that its ends can grow. */
+static void aim_at_front(plan *self)
+{
+    const kg_outlook *outlook = self->outlook;
+    const size_t goals = self->merit.goal_count;
+    size_t *front = KG_NEW(self->arena, size_t, outlook->result_count);
+    const size_t count =
+        kg_nondominated(self->arena, goals, outlook->result_count, outlook->results, front);
+    double *reference = kg_doubles(self->arena, goals);
+    for (size_t g = 0; g < goals; g++) {
+        double best = INFINITY, worst = -INFINITY;
+        for (size_t i = 0; i < count; i++) {
+            best = fmin(best, outlook->results[front[i] * goals + g]);
+            worst = fmax(worst, outlook->results[front[i] * goals + g]);
+        }
+        reference[g] = count ? worst + KNOB(ref_front, 0.1) * (worst - best) +
+                                   KNOB(ref_all, 0.1) * fmax(outlook->worst[g] - best, 0.1)
+                             : outlook->worst[g] + 0.5;
+    }
+    self->merit.front =
+        kg_front_create(self->arena, goals, outlook->result_count, outlook->results, reference);
+    if (!count)
+        return;
+    const double **anchors = KG_NEW(self->arena, const double *, count);
+    const size_t first = kg_random_below(&self->random, count);
+    for (size_t i = 0; i < count; i++)
+        anchors[i] = outlook->result_points[front[(first + i) % count]];
+    self->ground.anchors = anchors;
+    self->ground.anchor_count = count;
+}
+
+/* WB2S weighs the improvement so that, where that is highest, it is 100 times the mean. */
+static void weigh_improvement(plan *self, double *point)
+{
+    kg_merit *merit = &self->merit;
+    const kg_criterion criterion = merit->criterion;
+    merit->criterion = kg_criterion_of(KG_EI);
+    if (!isnan(maximize(self, point))) {
+        kg_moments at;
+        kg_surrogate_batch(merit->goals[0].surrogate, 1, point, &at);
+        at.mean *= merit->goals[0].sign;
+        const double improvement = exp(kg_log_shortfall(at, merit->aim.best).value);
+        if (improvement > 1e-200)
+            merit->aim.weight = 100 * fabs(at.mean) / improvement;
+    }
+    merit->criterion = criterion;
+}
+
+/* Wide enough to hold the neighbours that pin down a slope at the best point. Steps that fail
+ * land inside and shrink it, and steps that succeed leave the old neighbours behind. */
+static double trusted_reach(const plan *self)
+{
+    const kg_evidence *evidence = self->outlook->evidence;
+    const size_t dimension = self->merit.dimension;
+    double *distances = kg_doubles(self->arena, evidence->count);
+    for (size_t t = 0; t < evidence->count; t++)
+        distances[t] =
+            kg_unit_distance2(self->ground.space, self->ground.anchors[0], kg_unit_of(evidence, t));
+    const size_t wanted = kg_fewer(evidence->count, kg_fewer(dimension, 10) + 2);
+    const size_t *nearest = kg_smallest(self->arena, evidence->count, distances, wanted);
+    const double radius = sqrt(distances[nearest[wanted - 1]] / (double)dimension);
+    return kg_clamp(KNOB(reach, 2) * radius, 1e-4, KNOB(most_reach, 0.25));
+}
+
+static bool goes_local(const plan *self)
+{
+    const kg_search_settings *settings = &self->outlook->evidence->problem->search;
+    if (self->merit.goal_count != 1 || !self->ground.anchor_count || self->ground.candidates)
+        return false;
+    if (settings->phase != KG_PHASE_AUTO)
+        return settings->phase == KG_PHASE_LOCAL;
+    const size_t period = (size_t)KNOB(period, 2);
+    return settings->acquisition == KG_ACQUISITION_AUTO && period && self->turn % period &&
+           (double)self->outlook->evidence->completed_count >=
+               KNOB(local_from, 2) * (double)(self->merit.dimension + 1);
+}
+
+static kg_origin optimize(plan *self, double *point)
+{
+    const kg_search_settings *settings = &self->outlook->evidence->problem->search;
+    kg_merit *merit = &self->merit;
+    merit->criterion = kg_criterion_of(settings->acquisition ? settings->acquisition : KG_EI);
+    self->ground.anchors = self->outlook->leaders;
+    self->ground.anchor_count = kg_fewer(self->outlook->leader_count, MOST_ANCHORS);
+    if (merit->goal_count > 1)
+        aim_at_front(self);
+    if (merit->goal_count == 1)
+        merit->aim = (kg_aim){value_to_beat(self->outlook),
+                              settings->alpha.given ? settings->alpha.value : DEFAULT_ALPHA, 1};
+    if (merit->goal_count == 1 && settings->acquisition == KG_WB2S)
+        weigh_improvement(self, point);
+
+    if (goes_local(self)) {
+        plan local = *self;
+        local.ground.reach = KNOB(boxed, 1) ? trusted_reach(self) : 1;
+        local.merit.doubt = KNOB(local_doubt, 0.3);
+        const double score = maximize(&local, point);
+        if (settings->phase == KG_PHASE_LOCAL ? !isnan(score) : score > KNOB(local_floor, -25))
+            return KG_ORIGIN_LOCAL;
+    }
+    return isnan(maximize(self, point)) ? KG_ORIGIN_FALLBACK : KG_ORIGIN_GLOBAL;
+}
+
+static kg_origin explore(plan *self, double *point)
+{
+    self->merit.criterion = kg_criterion_of(KG_HIGHEST_VARIANCE);
+    return isnan(maximize(self, point)) ? KG_ORIGIN_FALLBACK : KG_ORIGIN_GLOBAL;
+}
+
+kg_origin kg_choose_point(kg_arena *arena, const kg_outlook *outlook, kg_ground ground, size_t turn,
+                          double *point)
+{
+    const kg_problem *problem = outlook->evidence->problem;
+    const kg_rule_kind rule = problem->search.constraint_rule;
+    const kg_mark mark = kg_arena_mark(arena);
+    plan self = {
+        arena, outlook, outlook->merit, ground, kg_random_stream(problem->seed, "search", turn),
+        turn};
+    self.merit.doubt = KNOB(doubt, 1);
+    self.merit.hard_limits = rule == KG_RULE_MEAN || rule == KG_RULE_OPTIMISTIC;
+    self.merit.leeway = rule == KG_RULE_OPTIMISTIC ? OPTIMISM : 0;
+    self.ground.reach = 1;
+    keep_away_from_pending(&self);
+
+    const bool explores =
+        !kg_objective_count(problem) || problem->search.acquisition == KG_HIGHEST_VARIANCE;
+    const kg_origin origin = explores ? explore(&self, point) : optimize(&self, point);
+    kg_arena_release(arena, mark);
+    return origin;
+}

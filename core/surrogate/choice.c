@@ -1,0 +1,292 @@
+#include "core/surrogate/choice.h"
+
+#include "core/gp/fit.h"
+#include "core/math/knob.h"
+#include "core/math/vector.h"
+
+/* What the settings and the data leave open. */
+typedef struct {
+    const kg_dataset *data;
+    kg_layout layout;
+    bool natural_units; /* a fixed hyperparameter pins the model to them */
+    bool derivatives, positive, limited;
+    bool can_log, can_shear, can_correlate;
+} options;
+
+typedef struct {
+    kg_form form;
+    double *theta;
+    double evidence;
+} candidate;
+
+static options options_of(kg_arena *arena, const kg_dataset *data)
+{
+    const kg_model_settings *settings = data->settings;
+    options open = {.data = data, .positive = true, .limited = true};
+    open.natural_units = settings->length_scale_count || settings->signal_variance.given ||
+                         settings->noise_variance.given;
+    for (size_t r = 0; r < data->row_count; r++)
+        open.derivatives |= data->rows[r].direction != KG_VALUE;
+    for (size_t m = 0; m < data->member_count; m++) {
+        open.positive &= data->members[m].low > 0;
+        open.limited &= !isnan(data->members[m].pivot);
+    }
+    const kg_mark mark = kg_arena_mark(arena);
+    const kg_features features = kg_features_create(arena, data, false);
+    const bool free_metric = !settings->length_scale_count && settings->ard != KG_NO;
+    for (size_t v = 0; free_metric && v < data->space->count; v++)
+        open.can_log |= kg_can_log_input(&data->space->variables[v]);
+    open.can_log &= settings->ard == KG_AUTO && settings->mean != KG_MEAN_LINEAR;
+    open.can_shear = free_metric && settings->ard == KG_AUTO && kg_can_shear(&features);
+    open.can_correlate = kg_can_correlate_levels(&features);
+    open.layout = kg_layout_of(arena, data, &features);
+    kg_arena_release(arena, mark);
+    return open;
+}
+
+static kg_trend_kind trend_for(const options *open)
+{
+    static const kg_trend_kind trends[] = {[KG_MEAN_AUTO] = KG_TREND_QUADRATIC,
+                                           [KG_MEAN_ZERO] = KG_TREND_NONE,
+                                           [KG_MEAN_CONSTANT] = KG_TREND_CONSTANT,
+                                           [KG_MEAN_LINEAR] = KG_TREND_LINEAR};
+    const kg_model_settings *settings = open->data->settings;
+    /* Whoever fixes the kernel's variance means it to be the whole of the variation. */
+    if (settings->mean == KG_MEAN_AUTO && settings->signal_variance.given)
+        return KG_TREND_CONSTANT;
+    if (KNOB(no_trend, 0))
+        return KG_TREND_CONSTANT;
+    return trends[settings->mean];
+}
+
+static bool allows_warp(const options *open, kg_warp_kind warp)
+{
+    const kg_model_settings *settings = open->data->settings;
+    if (settings->transform == KG_TRANSFORM_LOG && open->positive)
+        return warp == KG_WARP_LOG;
+    if (settings->transform != KG_TRANSFORM_AUTO || open->natural_units ||
+        settings->mean == KG_MEAN_ZERO || settings->mean == KG_MEAN_LINEAR)
+        return warp == KG_WARP_NONE;
+    if (warp == KG_WARP_LOG)
+        return open->positive;
+    return warp == KG_WARP_ASINH ? open->limited : warp < KG_WARP_COUNT;
+}
+
+static bool allows(const options *open, const kg_form *form)
+{
+    const kg_model_settings *settings = open->data->settings;
+    const bool kernel = form->kernel >= KG_SQUARED_EXPONENTIAL && form->kernel <= KG_MATERN52 &&
+                        (!settings->kernel || form->kernel == settings->kernel) &&
+                        (!open->derivatives || kg_kernel_of(form->kernel)->curvature);
+    const bool levels = form->correlated_levels
+                            ? open->can_correlate && settings->categorical != KG_ONE_HOT
+                            : !open->can_correlate || settings->categorical != KG_CORRELATION;
+    return kernel && levels && form->trend == trend_for(open) && allows_warp(open, form->warp) &&
+           (!form->log_inputs || open->can_log) && (!form->sheared || open->can_shear);
+}
+
+static kg_form first_form(const options *open)
+{
+    const kg_model_settings *settings = open->data->settings;
+    return (kg_form){
+        .kernel = settings->kernel ? settings->kernel : KG_MATERN52,
+        .warp = allows_warp(open, KG_WARP_NONE) ? KG_WARP_NONE : KG_WARP_LOG,
+        .trend = trend_for(open),
+        .correlated_levels = open->can_correlate && settings->categorical == KG_CORRELATION,
+    };
+}
+
+/* Fitted numbers flatter a form, and some forms are rarer than others. In log evidence: */
+static double handicap(const options *open, const kg_form *form)
+{
+    const double warps[KG_WARP_COUNT] = {[KG_WARP_LOG] = KNOB(h_log, 0),
+                                         [KG_WARP_FLOOR] = KNOB(h_floor, 1),
+                                         [KG_WARP_CEILING] = KNOB(h_ceiling, 1),
+                                         [KG_WARP_ASINH] = KNOB(h_asinh, 1)};
+    const double variables = (double)open->data->space->count;
+    return warps[form->warp] + form->log_inputs * KNOB(h_log_inputs, 1) +
+           form->sheared *
+               (KNOB(h_shear, 1) + KNOB(h_shear2, 0.5) * variables * (variables - 1) / 2) +
+           form->correlated_levels * KNOB(h_levels, 2) +
+           (form->kernel == KG_SQUARED_EXPONENTIAL) * KNOB(h_se, 0) +
+           (form->kernel == KG_MATERN32) * KNOB(h_m32, 1);
+}
+
+static void fit(kg_arena *arena, const options *open, size_t evaluations, candidate *entry)
+{
+    const kg_mark mark = kg_arena_mark(arena);
+    kg_gp *gp = kg_gp_create(arena, open->data, &entry->form, 0);
+    entry->evidence =
+        kg_gp_fit(arena, gp, evaluations, entry->theta) - handicap(open, &entry->form);
+    kg_arena_release(arena, mark);
+}
+
+/* A challenge changes a copy of the leader, and returns false if it has nothing to offer. */
+
+static bool try_warp(const options *open, candidate *entry, kg_warp_kind warp)
+{
+    const bool differs = entry->form.warp != warp;
+    entry->form.warp = warp;
+    kg_fill(open->layout.coupling - open->layout.warps, NAN, entry->theta + open->layout.warps);
+    return differs;
+}
+
+static bool try_no_warp(const options *open, candidate *entry)
+{
+    return try_warp(open, entry, KG_WARP_NONE);
+}
+
+static bool try_floor(const options *open, candidate *entry)
+{
+    return try_warp(open, entry, KG_WARP_FLOOR) && KNOB(floor, 1);
+}
+
+static bool try_ceiling(const options *open, candidate *entry)
+{
+    return try_warp(open, entry, KG_WARP_CEILING) && KNOB(ceiling, 1);
+}
+
+static bool try_asinh(const options *open, candidate *entry)
+{
+    return try_warp(open, entry, KG_WARP_ASINH) && KNOB(asinh, 1);
+}
+
+/* Products of powers, which engineering is full of, are linear in logs on both sides. */
+static bool try_log(const options *open, candidate *entry)
+{
+    const bool inputs_change = open->can_log && !entry->form.log_inputs;
+    entry->form.log_inputs = open->can_log;
+    return (try_warp(open, entry, KG_WARP_LOG) || inputs_change) && KNOB(logwarp, 1);
+}
+
+static bool try_other_inputs(const options *open, candidate *entry)
+{
+    (void)open;
+    entry->form.log_inputs = !entry->form.log_inputs;
+    return KNOB(log_inputs, 1);
+}
+
+static bool try_other_kernel(const options *open, candidate *entry)
+{
+    const bool smooth = entry->form.kernel == KG_SQUARED_EXPONENTIAL;
+    entry->form.kernel = smooth ? KG_MATERN52 : KG_SQUARED_EXPONENTIAL;
+    entry->theta[open->layout.common_scale] += smooth ? -0.5 : 0.5;
+    return KNOB(se, 1);
+}
+
+static bool try_rough_kernel(const options *open, candidate *entry)
+{
+    const bool differs = entry->form.kernel != KG_MATERN32;
+    entry->form.kernel = differs ? KG_MATERN32 : KG_MATERN52;
+    entry->theta[open->layout.common_scale] += differs ? -0.5 : 0.5;
+    return KNOB(m32, 0);
+}
+
+static bool try_other_metric(const options *open, candidate *entry)
+{
+    (void)open;
+    entry->form.sheared = !entry->form.sheared;
+    return KNOB(shear, 1);
+}
+
+static bool try_other_levels(const options *open, candidate *entry)
+{
+    (void)open;
+    entry->form.correlated_levels = !entry->form.correlated_levels;
+    return KNOB(levels, 1);
+}
+
+/* The likelihood is flat in a noise that is nearly 0, so no climb leads from there to a real one.
+ */
+static bool try_other_noise(const options *open, candidate *entry)
+{
+    bool fitted = false;
+    for (size_t p = open->layout.noise; p < open->layout.common_scale; p++) {
+        fitted |= !isnan(entry->theta[p]);
+        entry->theta[p] = entry->theta[p] > KNOB(noise_switch, -12) ? KG_NO_NOISE : KG_SOME_NOISE;
+    }
+    if (entry->theta[open->layout.noise] == KG_SOME_NOISE && KNOB(noise_cold, 1))
+        kg_fill(1 + open->data->space->count, NAN, entry->theta + open->layout.common_scale);
+    return fitted;
+}
+
+static bool try_cold_start(const options *open, candidate *entry)
+{
+    kg_fill(open->layout.count, NAN, entry->theta);
+    return KNOB(cold, 1);
+}
+
+static bool (*const challenges[])(const options *open, candidate *entry) = {
+    try_other_noise,  try_floor,        try_ceiling,      try_log,
+    try_other_kernel, try_other_levels, try_no_warp,      try_other_inputs,
+    try_cold_start,   try_asinh,        try_other_metric, try_rough_kernel,
+};
+enum { CHALLENGE_COUNT = sizeof challenges / sizeof challenges[0] };
+
+/* The floor or ceiling stays where it was in the user's units, unless results have passed it. */
+static void move_warp(const options *open, kg_choice *choice)
+{
+    const kg_member *now = &open->data->members[0];
+    double *log_gap = &choice->theta[open->layout.warps + KG_WARP_GAP];
+    const double gap = exp(*log_gap) * (choice->high - choice->low);
+    double advance = 0;
+    if (choice->form.warp == KG_WARP_FLOOR)
+        advance = choice->low - now->low;
+    if (choice->form.warp == KG_WARP_CEILING)
+        advance = now->high - choice->high;
+    *log_gap = log((advance < gap ? gap - advance : gap) / (now->high - now->low));
+    choice->low = now->low;
+    choice->high = now->high;
+}
+
+static bool adapt(const options *open, kg_choice *choice)
+{
+    if (choice->parameter_count != open->layout.count || !allows(open, &choice->form))
+        return false;
+    move_warp(open, choice);
+    return true;
+}
+
+bool kg_choice_adapt(kg_arena *arena, const kg_dataset *data, kg_choice *choice)
+{
+    const options open = options_of(arena, data);
+    return adapt(&open, choice);
+}
+
+double kg_choose(kg_arena *arena, const kg_dataset *data, kg_effort effort, kg_choice *choice)
+{
+    const options open = options_of(arena, data);
+    const size_t count = open.layout.count;
+    candidate leader = {.form = first_form(&open), .theta = kg_doubles(arena, count)};
+    candidate rival = {.theta = kg_doubles(arena, count)};
+    kg_fill(count, NAN, leader.theta);
+    if (adapt(&open, choice)) {
+        leader.form = choice->form;
+        kg_copy(count, choice->theta, leader.theta);
+    }
+    if (!allows(&open, &leader.form))
+        return -INFINITY;
+    fit(arena, &open, effort.evaluations, &leader);
+
+    size_t turn = choice->turn % CHALLENGE_COUNT;
+    /* Once every challenge has failed against the same leader, more would only repeat them. */
+    for (size_t made = 0, lost = 0; made < effort.challenges && lost < CHALLENGE_COUNT; lost++) {
+        rival.form = leader.form;
+        kg_copy(count, leader.theta, rival.theta);
+        const bool offered = challenges[turn](&open, &rival) && allows(&open, &rival.form);
+        turn = (turn + 1) % CHALLENGE_COUNT;
+        if (!offered)
+            continue;
+        made++;
+        fit(arena, &open, effort.evaluations, &rival);
+        if (rival.evidence > leader.evidence) {
+            const candidate beaten = leader;
+            lost = rival.evidence > leader.evidence + 1 ? 0 : lost;
+            leader = rival;
+            rival = beaten;
+        }
+    }
+    *choice = (kg_choice){leader.form,           turn,  choice->fitted_at, data->members[0].low,
+                          data->members[0].high, count, leader.theta};
+    return leader.evidence;
+}

@@ -1,0 +1,158 @@
+/* Which trials become the rows of a dataset. */
+#include "core/surrogate/evidence.h"
+
+#include "core/math/rank.h"
+#include "core/math/vector.h"
+
+typedef struct {
+    const kg_evidence *evidence;
+    size_t member_count;
+    const size_t *outputs;
+    size_t count, capacity;
+    kg_row *rows; /* NULL to count only */
+} gathering;
+
+static void add_row(gathering *self, kg_row row)
+{
+    if (self->rows && self->count < self->capacity)
+        self->rows[self->count] = row;
+    self->count++;
+}
+
+static void add_derivatives(gathering *self, kg_row row, size_t output)
+{
+    const kg_space *space = &self->evidence->problem->space;
+    const kg_trial *trial = &self->evidence->trials[row.trial];
+    row.variance = NAN;
+    for (size_t v = 0; v < space->count; v++) {
+        const kg_variable *variable = &space->variables[v];
+        const double told = trial->gradients[output * space->count + v];
+        const bool numeric = variable->type == KG_FLOAT || variable->type == KG_INT;
+        if (!isfinite(told) || !numeric || isnan(trial->point[v]))
+            continue;
+        row.direction = v;
+        row.derivative = told * kg_variable_slope(variable, row.point[v]);
+        add_row(self, row);
+    }
+}
+
+static void add_trial(gathering *self, size_t index)
+{
+    const kg_evidence *evidence = self->evidence;
+    const kg_trial *trial = &evidence->trials[index];
+    for (size_t member = 0; member < self->member_count; member++) {
+        const size_t output = self->outputs[member];
+        const double result = kg_result_of(evidence, index, output);
+        if (!isfinite(result))
+            continue;
+        const bool told = output < evidence->problem->output_count;
+        const kg_row row = {
+            .point = kg_unit_of(evidence, index),
+            .member = member,
+            .direction = KG_VALUE,
+            .result = result,
+            .variance = told && trial->errors ? kg_square(trial->errors[output]) : NAN,
+            .trial = index,
+        };
+        add_row(self, row);
+        if (told && trial->gradients)
+            add_derivatives(self, row, output);
+    }
+}
+
+/* The sample is drawn by a hash of each trial's index, so it barely changes as trials are added,
+ * and the fit to it stays warm. */
+static void add_in_order(kg_arena *arena, gathering *self, size_t count, const size_t *trials,
+                         const kg_selection *selection)
+{
+    const kg_evidence *evidence = self->evidence;
+    const size_t wanted = kg_fewer(count, self->capacity);
+    double *keys = kg_doubles(arena, count);
+    for (size_t i = 0; i < count; i++)
+        keys[i] = (double)kg_mix_bits(trials[i] + 1);
+    const size_t *sampled = kg_smallest(arena, count, keys, wanted), *nearest = sampled;
+    if (selection->focus) {
+        for (size_t i = 0; i < count; i++)
+            keys[i] = kg_unit_distance2(&evidence->problem->space, selection->focus,
+                                        kg_unit_of(evidence, trials[i]));
+        nearest = kg_smallest(arena, count, keys, wanted);
+    }
+    bool *taken = KG_NEW(arena, bool, count);
+    for (size_t added = 0, near = 0; added < wanted && self->count < self->capacity; added++) {
+        const bool focus = (double)near < selection->focus_share * (double)(added + 1);
+        const size_t **next = focus ? &nearest : &sampled;
+        while (taken[**next])
+            ++*next;
+        taken[**next] = true;
+        near += focus;
+        add_trial(self, trials[**next]);
+    }
+}
+
+static kg_member describe_member(const gathering *self, size_t member)
+{
+    const kg_output *output = kg_output_of(self->evidence->problem, self->outputs[member]);
+    kg_member range = {INFINITY, -INFINITY, NAN};
+    for (size_t r = 0; r < self->count; r++)
+        if (self->rows[r].member == member) {
+            range.low = fmin(range.low, self->rows[r].result);
+            range.high = fmax(range.high, self->rows[r].result);
+        }
+    if (range.low > range.high)
+        range.low = range.high = 1;
+    if (kg_is_constraint(output)) {
+        const double lower = isfinite(output->lower) ? output->lower : output->upper;
+        const double upper = isfinite(output->upper) ? output->upper : output->lower;
+        const bool positive = output->model.transform == KG_TRANSFORM_LOG;
+        range.pivot = lower / 2 + upper / 2;
+        range.low = positive && lower <= 0 ? range.low : fmin(range.low, lower);
+        range.high = fmax(range.high, upper);
+    }
+    if (range.high / 2 - range.low / 2 < 1e-300) {
+        range.high = range.low > 1e-290 ? range.low : range.low / 2 + 1;
+        range.low = range.low > 1e-290 ? range.low / 2 : range.low;
+    }
+    return range;
+}
+
+kg_dataset kg_dataset_select(kg_arena *arena, const kg_evidence *evidence, size_t output,
+                             const kg_selection *selection)
+{
+    const kg_problem *problem = evidence->problem;
+    size_t *outputs = KG_NEW(arena, size_t, problem->output_count + 1);
+    gathering self = {evidence, kg_coupled_outputs(problem, output, outputs), outputs, 0, 0, NULL};
+    for (size_t t = 0; t < evidence->count; t++)
+        add_trial(&self, t);
+    const bool in_order = self.count > kg_fewer(selection->ordered_from, selection->most_rows);
+    self.capacity = kg_fewer(self.count, selection->most_rows);
+    kg_row *rows = KG_NEW(arena, kg_row, self.capacity);
+
+    const kg_mark mark = kg_arena_mark(arena);
+    size_t *trials = KG_NEW(arena, size_t, evidence->count), count = 0;
+    for (size_t t = 0; t < evidence->count; t++) {
+        self.count = 0;
+        add_trial(&self, t);
+        if (self.count)
+            trials[count++] = t;
+    }
+    self.count = 0;
+    self.rows = rows;
+    if (in_order)
+        add_in_order(arena, &self, count, trials, selection);
+    for (size_t i = 0; !in_order && i < count; i++)
+        add_trial(&self, trials[i]);
+    self.count = self.capacity;
+    kg_arena_release(arena, mark);
+
+    kg_member *members = KG_NEW(arena, kg_member, self.member_count);
+    for (size_t member = 0; member < self.member_count; member++)
+        members[member] = describe_member(&self, member);
+    return (kg_dataset){
+        .space = &problem->space,
+        .settings = &kg_output_of(problem, outputs[0])->model,
+        .member_count = self.member_count,
+        .members = members,
+        .row_count = self.count,
+        .rows = rows,
+    };
+}

@@ -1,0 +1,80 @@
+#include "core/surrogate/standing.h"
+
+#include "core/math/rank.h"
+#include "core/math/vector.h"
+
+/* Infinite unless the trial is one of the feasible. */
+static double feasible_key(const kg_evidence *evidence, size_t objectives, size_t index)
+{
+    const kg_problem *problem = evidence->problem;
+    const kg_trial *trial = &evidence->trials[index];
+    if (trial->outcome != KG_COMPLETED || !kg_results_feasible(problem, trial->results))
+        return INFINITY;
+    double key = -(double)index;
+    for (size_t o = 0; o < problem->output_count; o++) {
+        if (!kg_is_objective(&problem->outputs[o]))
+            continue;
+        if (!isfinite(trial->results[o]))
+            return INFINITY;
+        key = objectives == 1 ? kg_sign_of(&problem->outputs[o]) * trial->results[o] : key;
+    }
+    return kg_point_counts(problem, trial->point) ? key : INFINITY;
+}
+
+static double excess(const kg_output *output, double result)
+{
+    return fmax(fmax(output->lower / 2 - result / 2, result / 2 - output->upper / 2), 0);
+}
+
+/* Each constraint counts as a share of its own worst breach, and as 1 if it was not measured. */
+static void add_breaches(const kg_evidence *evidence, size_t output, double *keys)
+{
+    const kg_output *constraint = &evidence->problem->outputs[output];
+    double worst = 0;
+    for (size_t t = 0; t < evidence->count; t++)
+        worst = fmax(worst, excess(constraint, kg_result_of(evidence, t, output)));
+    for (size_t t = 0; t < evidence->count; t++) {
+        const double result = kg_result_of(evidence, t, output);
+        if (isnan(result))
+            keys[t] += 1;
+        else if (worst > 0)
+            keys[t] += excess(constraint, result) / worst;
+    }
+}
+
+static void append_smallest(kg_arena *arena, kg_standing *standing, size_t count,
+                            const double *keys, size_t most)
+{
+    const size_t wanted = kg_fewer(count, most - standing->count);
+    const size_t *order = kg_smallest(arena, count, keys, wanted);
+    for (size_t i = 0; i < wanted && keys[order[i]] < INFINITY; i++)
+        standing->trials[standing->count++] = order[i];
+}
+
+kg_standing kg_standing_of(kg_arena *arena, const kg_evidence *evidence, size_t most)
+{
+    const kg_problem *problem = evidence->problem;
+    const size_t objectives = kg_objective_count(problem);
+    kg_standing standing = {.trials = KG_NEW(arena, size_t, kg_fewer(most, evidence->count))};
+    const kg_mark mark = kg_arena_mark(arena);
+    double *keys = kg_doubles(arena, evidence->count);
+    for (size_t t = 0; t < evidence->count; t++)
+        keys[t] = feasible_key(evidence, objectives, t);
+    append_smallest(arena, &standing, evidence->count, keys, most);
+    standing.feasible_count = standing.count;
+
+    if (standing.count < most) {
+        for (size_t t = 0; t < evidence->count; t++) {
+            const kg_trial *trial = &evidence->trials[t];
+            const bool left = keys[t] == INFINITY && trial->outcome == KG_COMPLETED;
+            const double stray = (double)problem->output_count;
+            keys[t] = left ? stray * !kg_point_counts(problem, trial->point) : INFINITY;
+        }
+        for (size_t o = 0; o < problem->output_count; o++)
+            if (kg_is_constraint(&problem->outputs[o]))
+                add_breaches(evidence, o, keys);
+        append_smallest(arena, &standing, evidence->count, keys, most);
+    }
+    kg_arena_release(arena, mark);
+    return standing;
+}

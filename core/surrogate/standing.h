@@ -1,0 +1,23 @@
+/* The best trials so far, by what was measured. */
+#ifndef KG_CORE_SURROGATE_STANDING_H
+#define KG_CORE_SURROGATE_STANDING_H
+
+#include "core/surrogate/evidence.h"
+
+/* Completed trials, the best first. The feasible ones, which also count (kg_point_counts) and
+ * have every objective, lead: in order of a single objective, or else the latest first. The rest
+ * follow by how far they are from meeting the constraints. */
+typedef struct {
+    size_t count, feasible_count;
+    size_t *trials;
+} kg_standing;
+
+kg_standing kg_standing_of(kg_arena *arena, const kg_evidence *evidence, size_t most);
+
+/* 1 for an output to minimize, and -1 for one to maximize. */
+static inline double kg_sign_of(const kg_output *output)
+{
+    return output->role == KG_MAXIMIZE ? -1 : 1;
+}
+
+#endif
