@@ -8,3 +8,4 @@ check = declare_dependency(
 )
 
 subdir('core')
+subdir('core/space')

@@ -21,7 +21,8 @@ typedef struct {
  *
  * Asking one at a time gives the same planned design as asking for it whole. Points that came
  * from elsewhere stand in for the planned ones nearest to them. A call that reaches past the
- * plan goes on filling the gaps between all that are taken. */
+ * plan goes on filling the gaps between all that are taken. A plan holds at most 4,096 points,
+ * and 1,414 in 1,000 variables. The scratch memory is given back to the arena. */
 size_t kg_design_next(kg_arena *arena, kg_region *region, const kg_design *design,
                       kg_point_set *used, size_t count, double *units);
 

@@ -1,1 +1,16 @@
-core_sources += files('design.c', 'point_set.c', 'region.c', 'space.c', 'variable.c')
+core_sources += files(
+  'axis.c',
+  'check.c',
+  'design.c',
+  'hypercube.c',
+  'layout.c',
+  'point_set.c',
+  'polytope.c',
+  'region.c',
+  'sobol.c',
+  'space.c',
+  'stir.c',
+  'sums.c',
+  'variable.c',
+  'walk.c',
+)

@@ -17,6 +17,13 @@ const kg_space *kg_region_space(const kg_region *region);
 /* Draws a valid point, spread evenly over the region (a mixture's simplex too). */
 void kg_region_sample(kg_region *region, kg_random *random, double *unit);
 
+/* The unit form of the value that has a share (in 0..1) of a variable's values below it. */
+double kg_region_quantile(const kg_region *region, size_t variable, double share);
+
+/* Rounds any finite point, sets its fixed values and marks what is inactive. Returns whether that
+ * has made it valid. */
+bool kg_region_round(kg_region *region, double *unit);
+
 /* Moves any finite point to a valid one nearby, and leaves a valid one alone. A variable that
  * becomes active starts from the value that it holds, or its first level. False if none was
  * found. This is on the search's hot path: in a box of plain floats it only clamps. */
@@ -44,7 +51,8 @@ void kg_point_set_add(kg_point_set *set, const double *unit);
 bool kg_point_set_has(const kg_point_set *set, const double *unit);
 size_t kg_point_set_count(const kg_point_set *set);
 
-/* Finds a valid point that is not in used. False if there is none. */
+/* Finds a valid point that is not in used. False if there is none, or if millions of dead ends
+ * hide it. */
 bool kg_region_find_unused(kg_region *region, const kg_point_set *used, kg_random *random,
                            double *unit);
 
