@@ -185,14 +185,28 @@ static size_t fill_gaps(const designer *d, kg_point_set *used, size_t written, s
     return count;
 }
 
+static size_t plan_size(size_t dimension, size_t wanted)
+{
+    return (size_t)fmin(fmin((double)wanted, MAX_PLAN), sqrt(MATCHING_WORK / (double)dimension));
+}
+
+size_t kg_design_bytes(const kg_space *space, size_t size)
+{
+    const size_t points = plan_size(space->count, size), rows = space->linear_count;
+    const size_t improved = points <= KG_MAX_MAXIMIN_COUNT ? points : 0;
+    const size_t region =
+        (space->count + 2) * (8 * rows + 80) + rows * rows + space->exclusion_count;
+    return (region + points * (space->count + 8) + improved * improved) * sizeof(double) +
+           (1 << 16);
+}
+
 size_t kg_design_next(kg_arena *arena, kg_region *region, const kg_design *design,
                       kg_point_set *used, size_t count, double *units)
 {
     kg_mark const mark = kg_arena_mark(arena);
     const size_t dimension = kg_region_space(region)->count;
     const designer d = {arena, region, design, dimension, kg_doubles(arena, dimension)};
-    const size_t size =
-        (size_t)fmin(fmin((double)design->size, MAX_PLAN), sqrt(MATCHING_WORK / (double)dimension));
+    const size_t size = plan_size(dimension, design->size);
     size_t written = design->taken_count < size ? follow_plan(&d, size, used, count, units) : 0;
     written = fill_gaps(&d, used, written, count, units);
     kg_arena_release(arena, mark);

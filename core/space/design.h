@@ -26,4 +26,7 @@ typedef struct {
 size_t kg_design_next(kg_arena *arena, kg_region *region, const kg_design *design,
                       kg_point_set *used, size_t count, double *units);
 
+/* A bound on the arena memory of one region and a design of this size in it. */
+size_t kg_design_bytes(const kg_space *space, size_t size);
+
 #endif

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { SWAPS_PER_POINT = 16, MAX_IMPROVED_COUNT = 1024 };
+enum { SWAPS_PER_POINT = 16 };
 /* Designs past this are so wide that all their distances are much the same. */
 static const double MAX_IMPROVED_WORK = 1e8;
 /* Keeps the crowding of equal points finite. */
@@ -115,7 +115,7 @@ void kg_latin_hypercube(kg_arena *arena, const kg_region *region, kg_random *ran
     cube.units = units;
     for (size_t v = 0; v < cube.dimension; v++)
         fill_column(&cube, region, v, random);
-    if (cube.dimension > 1 && count > 2 && count <= MAX_IMPROVED_COUNT &&
+    if (cube.dimension > 1 && count > 2 && count <= KG_MAX_MAXIMIN_COUNT &&
         (double)(count * count * cube.dimension) <= MAX_IMPROVED_WORK)
         spread(arena, &cube, random);
 }

@@ -5,6 +5,9 @@
 
 #include "core/space/region.h"
 
+/* A larger hypercube is left as it was drawn, since spreading it takes a table of all pairs. */
+enum { KG_MAX_MAXIMIN_COUNT = 1024 };
+
 void kg_latin_hypercube(kg_arena *arena, const kg_region *region, kg_random *random, size_t count,
                         double *units);
 void kg_sobol_points(kg_arena *arena, const kg_region *region, kg_random *random, size_t count,

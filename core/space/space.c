@@ -70,7 +70,8 @@ bool kg_variable_admits(const kg_variable *variable, double natural)
 static bool linear_holds(const kg_space *space, const kg_linear *linear, const double *natural,
                          double tolerance)
 {
-    long double sum = 0, slack = 0;
+    long double sum = 0, size = 0, slack = 0;
+    bool all_whole = true;
     for (size_t v = 0; v < space->count; v++) {
         const kg_variable *variable = &space->variables[v];
         const long double weight = linear->weights[v];
@@ -78,10 +79,13 @@ static bool linear_holds(const kg_space *space, const kg_linear *linear, const d
             continue;
         const long double term = weight * kg_variable_amount(variable, natural[v]);
         sum += term;
-        slack += tolerance * fabsl(term);
+        size += fabsl(term);
+        all_whole &= variable->type == KG_INT;
         if (variable->type == KG_FLOAT) /* the unit form measures from min, and rounds on the way */
             slack += 4 * DBL_EPSILON * fabsl(weight * variable->min);
     }
+    /* Ints are exact, and a relative tolerance would let large ones be off by one. */
+    slack += size * (all_whole ? 8 * DBL_EPSILON : tolerance);
     return sum >= linear->lower - slack && sum <= linear->upper + slack;
 }
 

@@ -37,9 +37,9 @@ typedef struct {
 
 typedef struct {
     kg_variable_type type;
+    bool log;        /* needs min > 0 */
     double min, max; /* float and int; min < max */
     double step;     /* from min; 0 for none, which for an int is 1 */
-    bool log;        /* needs min > 0 */
     size_t level_count, retired_count;
     const double *level_numbers; /* what each level adds to a linear constraint, or NULL */
     kg_condition when;           /* active where this holds; conditions form no cycle */

@@ -168,8 +168,32 @@ START_TEST(a_long_history_still_shows_its_gap)
 }
 END_TEST
 
+static kg_status plan_first_point(void *space)
+{
+    const size_t dimension = ((const kg_space *)space)->count;
+    kg_point_set *used = kg_point_set_create(arena, dimension, 1);
+    double *unit = kg_doubles(arena, dimension);
+    const kg_design design = {.size = 400};
+    arena->limit = arena->held + kg_design_bytes(space, design.size);
+    kg_region *region = kg_region_create(arena, space, NULL);
+    return kg_design_next(arena, region, &design, used, 1, unit) ? KG_OK : KG_EXHAUSTED;
+}
+
+START_TEST(a_design_fits_in_its_stated_memory)
+{
+    kg_space spaces[] = {space_of(2, FLOAT(0, 1)), mixture_of(1000, 0.001)};
+    for (size_t s = 0; s < COUNT_OF(spaces); s++) {
+        kg_error error;
+        const kg_status status = kg_arena_try(arena, plan_first_point, &spaces[s], &error);
+        arena->limit = 0;
+        ck_assert_int_eq(status, KG_OK);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_design_fits_in_its_stated_memory);
     tcase_add_loop_test(tests, each_design_is_stratified_in_a_thousand_variables, KG_DESIGN_LHS,
                         KG_DESIGN_SOBOL + 1);
     tcase_add_loop_test(tests, each_design_is_the_same_asked_whole_or_in_turn, KG_DESIGN_LHS,

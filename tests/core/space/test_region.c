@@ -156,6 +156,17 @@ START_TEST(awkward_regions_are_found_from_anywhere)
 }
 END_TEST
 
+START_TEST(large_ints_meet_an_equality_exactly)
+{
+    kg_space space = space_of(2, INT(0, 1e13));
+    add_linear(&space, (double[]){2, 3}, 2e13 + 1, 2e13 + 1);
+    double **points = sample(&space, 50);
+    for (size_t i = 0; i < 50; i++)
+        ck_assert_double_eq(2 * points[i][0] + 3 * points[i][1], 2e13 + 1);
+    ck_assert(!kg_space_admits(&space, (double[]){1e13, 0}));
+}
+END_TEST
+
 START_TEST(finite_spaces_run_out_after_their_last_point)
 {
     kg_space grid = space_of(2, INT(0, 4));
@@ -168,6 +179,10 @@ START_TEST(finite_spaces_run_out_after_their_last_point)
     kg_space narrow = space_of(100, INT(0, 1e6));
     add_linear(&narrow, NULL, -INFINITY, 1);
     ck_assert_uint_eq(count_by_exhaustion(&narrow), 101);
+
+    kg_space two_sums = mixture_of(4, 0.1);
+    add_linear(&two_sums, (double[]){0, 1, 2, 3}, 1, 1);
+    ck_assert_uint_eq(count_by_exhaustion(&two_sums), 14); /* partitions of 10 into 1s, 2s and 3s */
 
     kg_space point = mixture_of(2, 0);
     add_linear(&point, (double[]){1, -1}, 0.2, 0.2);
@@ -259,6 +274,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_constrained_log_scale_keeps_its_decades);
     tcase_add_test(tests, repair_finds_the_nearest_mixture);
     tcase_add_test(tests, awkward_regions_are_found_from_anywhere);
+    tcase_add_test(tests, large_ints_meet_an_equality_exactly);
     tcase_add_test(tests, finite_spaces_run_out_after_their_last_point);
     tcase_add_test(tests, an_empty_space_is_refused_with_its_cause);
     tcase_add_test(tests, a_contradiction_among_late_variables_is_proved_once);
