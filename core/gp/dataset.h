@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     double low, high; /* span its results and finite limits; low < high */
     double pivot;     /* its limit, or NaN */
+    const kg_output *output;
 } kg_member;
 
 typedef struct {

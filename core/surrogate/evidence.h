@@ -41,6 +41,9 @@ typedef struct {
     double focus_share;
 } kg_selection;
 
+/* Describes a member by those of the rows that are its own. */
+kg_member kg_member_of(const kg_output *output, size_t member, size_t count, const kg_row *rows);
+
 /* The rows of an output and of those coupled with it. There may be none. */
 kg_dataset kg_dataset_select(kg_arena *arena, const kg_evidence *evidence, size_t output,
                              const kg_selection *selection);

@@ -89,14 +89,13 @@ static void add_in_order(kg_arena *arena, gathering *self, size_t count, const s
     }
 }
 
-static kg_member describe_member(const gathering *self, size_t member)
+kg_member kg_member_of(const kg_output *output, size_t member, size_t count, const kg_row *rows)
 {
-    const kg_output *output = kg_output_of(self->evidence->problem, self->outputs[member]);
-    kg_member range = {INFINITY, -INFINITY, NAN};
-    for (size_t r = 0; r < self->count; r++)
-        if (self->rows[r].member == member) {
-            range.low = fmin(range.low, self->rows[r].result);
-            range.high = fmax(range.high, self->rows[r].result);
+    kg_member range = {INFINITY, -INFINITY, NAN, output};
+    for (size_t r = 0; r < count; r++)
+        if (rows[r].member == member) {
+            range.low = fmin(range.low, rows[r].result);
+            range.high = fmax(range.high, rows[r].result);
         }
     if (range.low > range.high)
         range.low = range.high = 1;
@@ -146,7 +145,8 @@ kg_dataset kg_dataset_select(kg_arena *arena, const kg_evidence *evidence, size_
 
     kg_member *members = KG_NEW(arena, kg_member, self.member_count);
     for (size_t member = 0; member < self.member_count; member++)
-        members[member] = describe_member(&self, member);
+        members[member] =
+            kg_member_of(kg_output_of(problem, outputs[member]), member, self.count, rows);
     return (kg_dataset){
         .space = &problem->space,
         .settings = &kg_output_of(problem, outputs[0])->model,

@@ -30,7 +30,7 @@ static const kg_space *sample_space(unsigned features)
 
 static const kg_dataset *sample_dataset(unsigned features, kg_random *random)
 {
-    static const kg_member members[] = {{1, 3, 1.7}, {1, 3, 2.2}};
+    static const kg_member members[] = {{1, 3, 1.7, NULL}, {1, 3, 2.2, NULL}};
     static const kg_model_settings settings = {0};
     kg_row *rows = KG_NEW(arena, kg_row, 2 * (size_t)POINTS);
     size_t count = 0;
