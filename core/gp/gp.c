@@ -116,6 +116,7 @@ kg_gp *kg_gp_create(kg_arena *arena, const kg_dataset *data, const kg_form *form
     gp->link_weights = kg_doubles(arena, gp->embedding.link_count);
     gp->trend_weights = kg_doubles(arena, functions);
     gp->coupling = kg_doubles(arena, gp->task_count * gp->task_count);
+    gp->noises = kg_doubles(arena, gp->task_count + 1);
     gp->warped = KG_NEW(arena, kg_warped, data->row_count);
     gp->known_noise = kg_zeros(arena, capacity);
     gp->factor =
@@ -181,6 +182,9 @@ static void weigh_terms(kg_gp *gp)
         weights[term] = exp(gp->theta[gp->layout.trend + term]);
     for (size_t f = 0; f < gp->basis.columns; f++)
         gp->trend_weights[f] = weights[gp->trend.terms[f % gp->trend.width]];
+
+    for (size_t task = 0; task <= gp->task_count; task++)
+        gp->noises[task] = exp(gp->theta[gp->layout.noise + task]);
 
     const double *rows = gp->theta + gp->layout.coupling;
     const size_t tasks = gp->task_count;
@@ -250,21 +254,34 @@ size_t kg_gp_noise_index(const kg_gp *gp, size_t row)
     return gp->layout.noise + (told->direction == KG_VALUE ? gp->tasks[row] : gp->task_count);
 }
 
+/* Noise is taken to be even in the user's units, so a shaped warp stretches it. A fitted shape
+ * could otherwise gain without end by magnifying a cluster of near-duplicates. */
+static double noise_stretch(const kg_warp *warp, double slope)
+{
+    return kg_warp_is_shaped(warp->kind) && KNOB(stretch, 1) ? kg_square(slope * (warp->high - warp->low)) : 1;
+}
+
 double kg_gp_fitted_noise(const kg_gp *gp, size_t row)
 {
     const size_t index = kg_gp_noise_index(gp, row);
-    return index == SIZE_MAX ? 0 : exp(gp->theta[index]);
+    if (index == SIZE_MAX)
+        return 0;
+    return gp->noises[index - gp->layout.noise] *
+           noise_stretch(&gp->warps[gp->data->rows[row].member], gp->warped[row].slope);
 }
 
-double kg_gp_task_noise(const kg_gp *gp, size_t task)
+double kg_gp_task_noise(const kg_gp *gp, size_t task, double value)
 {
+    const kg_warp *warp = &gp->warps[task / gp->features.fidelity_levels];
+    const double result = kg_clamp(kg_warp_invert(warp, value), warp->low, warp->high);
+    const double slope = kg_warp_apply(warp, result).slope;
     double sum = 0, count = 0;
     for (size_t r = 0; r < gp->data->row_count; r++) {
         if (gp->tasks[r] != task || gp->data->rows[r].direction != KG_VALUE)
             continue;
         if (kg_gp_noise_index(gp, r) != SIZE_MAX)
-            return kg_gp_fitted_noise(gp, r);
-        sum += gp->known_noise[r];
+            return gp->noises[task] * noise_stretch(warp, slope);
+        sum += gp->known_noise[r] * kg_square(slope / gp->warped[r].slope);
         count++;
     }
     return count ? sum / count : 0;
@@ -303,15 +320,9 @@ void kg_gp_gram(kg_gp *gp, kg_matrix gram)
 static bool factorize(kg_gp *gp)
 {
     kg_gp_gram(gp, gp->factor);
-    size_t index = SIZE_MAX;
-    double noise = 0;
     for (size_t r = 0; r < gp->count; r++) {
-        if (kg_gp_noise_index(gp, r) != index) {
-            index = kg_gp_noise_index(gp, r);
-            noise = kg_gp_fitted_noise(gp, r);
-        }
         double *diagonal = kg_column_of(gp->factor, r) + r;
-        *diagonal += gp->jitter * *diagonal + noise + gp->known_noise[r];
+        *diagonal += gp->jitter * *diagonal + kg_gp_fitted_noise(gp, r) + gp->known_noise[r];
     }
     return kg_cholesky(gp->factor);
 }

@@ -56,7 +56,7 @@ typedef struct {
     /* Set by kg_gp_condition. */
     double *theta;
     kg_warp *warps; /* by member */
-    double *link_weights, *trend_weights, *coupling;
+    double *link_weights, *trend_weights, *coupling, *noises;
     double signal, jitter; /* jitter is the share that was added to the diagonal */
     kg_warped *warped;     /* each row's result */
     double *known_noise;   /* relative to the signal */
@@ -86,8 +86,8 @@ void kg_gp_gram(kg_gp *gp, kg_matrix gram);
 double kg_gp_fitted_noise(const kg_gp *gp, size_t row);
 /* Where in theta that noise is, or SIZE_MAX. */
 size_t kg_gp_noise_index(const kg_gp *gp, size_t row);
-/* The noise of a new result of a task, relative to the signal. */
-double kg_gp_task_noise(const kg_gp *gp, size_t task);
+/* The noise of a new result of a task, near a warped value, relative to the signal. */
+double kg_gp_task_noise(const kg_gp *gp, size_t task, double value);
 /* Multiplies the values in a column by the coupling of each site's task with this one. */
 void kg_gp_couple(const kg_gp *gp, size_t task, size_t first, double *values);
 /* Recomputes alpha and beta from whitened. */

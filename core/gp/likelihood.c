@@ -144,11 +144,10 @@ static void through_noise(const kg_gradient_pass *pass, double *gradient)
     for (size_t r = 0; r < gp->count; r++) {
         const size_t index = kg_gp_noise_index(gp, r);
         if (index != SIZE_MAX)
-            gradient[index] += pass->diagonal[r];
+            gradient[index] += pass->diagonal[r] * kg_gp_fitted_noise(gp, r);
         d_signal -= pass->diagonal[r] * gp->known_noise[r];
     }
-    for (size_t index = gp->layout.noise; index <= gp->layout.noise + gp->task_count; index++)
-        gradient[index] *= exp(gp->theta[index]);
+    
     gradient[gp->layout.signal] = gp->profiled ? 0 : d_signal;
 }
 
@@ -163,9 +162,10 @@ static void through_warp(const kg_gradient_pass *pass, size_t member, double *d_
             continue;
         const double pull = -gp->alpha[r] / gp->signal;
         const double is_value = row->direction == KG_VALUE;
-        /* The slope enters the Jacobian, a known noise and a derivative. */
+        /* The slope enters the Jacobian, the noise and a derivative. */
+        const double noise = gp->known_noise[r] + kg_gp_fitted_noise(gp, r);
         const double d_log_slope =
-            1 + 2 * pass->diagonal[r] * gp->known_noise[r] + pull * warped->slope * row->derivative;
+            1 + 2 * pass->diagonal[r] * noise + pull * warped->slope * row->derivative;
         pull_sum += is_value * pull;
         values += is_value;
         for (size_t s = 0; s < KG_WARP_SHAPES; s++) {
@@ -189,6 +189,6 @@ void kg_likelihood_gradient(kg_gradient_pass *pass, double *gradient)
     through_embedding(pass, gradient);
     through_coupling(pass, gradient);
     through_noise(pass, gradient);
-    for (size_t member = 0; member < gp->data->member_count; member++)
+    for (size_t member = 0; kg_warp_is_shaped(gp->form.warp) && member < gp->data->member_count; member++)
         through_warp(pass, member, gradient + gp->layout.warps + KG_WARP_SHAPES * member);
 }

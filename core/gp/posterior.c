@@ -194,7 +194,7 @@ bool kg_gp_observe(kg_gp *gp, kg_posterior *posterior, size_t member, const doub
     const double mean = load(posterior, 0, task, point);
     whiten(posterior, 1);
     const double pivot = sqrt(variance_of(posterior, 0) + gp->jitter * posterior->prior[0] +
-                              kg_gp_task_noise(gp, task));
+                              kg_gp_task_noise(gp, task, value));
     for (size_t r = 0; r < row; r++)
         kg_column_of(gp->factor, r)[row] = posterior->cross.at[r];
     kg_column_of(gp->factor, row)[row] = pivot;

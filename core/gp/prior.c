@@ -119,7 +119,7 @@ static void describe_warp(const kg_gp *gp, kg_parameter *shape)
                              ? around(KNOB(gap, -1.5), KNOB(gap_spread, 2), KNOB(gap_lower, -20), 6)
                              : held(0);
     shape[KG_WARP_POWER] =
-        box_cox && KNOB(power_spread, 0.4) > 0
+        box_cox && KNOB(fit_power, 1)
             ? around(KNOB(power, 0.2), KNOB(power_spread, 0.4), 0, KNOB(power_upper, 2))
             : held(0);
 }

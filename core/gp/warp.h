@@ -35,6 +35,11 @@ typedef struct {
     kg_warped bottom, top;
 } kg_warp;
 
+static inline bool kg_warp_is_shaped(kg_warp_kind kind)
+{
+    return kind != KG_WARP_NONE && kind != KG_WARP_LOG;
+}
+
 /* Must be called before a warp is used, even one that has no shape. */
 void kg_warp_shape(kg_warp *warp, const double shape[KG_WARP_SHAPES]);
 

@@ -1,5 +1,6 @@
 #include "core/search/batch.h"
 
+#include "core/math/knob.h"
 #include "core/math/vector.h"
 
 /* A candidate's distance is taken from this many of the latest points. */
@@ -133,12 +134,33 @@ static void fill_from_candidates(kg_batch *batch, size_t count, kg_origin origin
     }
 }
 
+/* Whoever drew the bounds usually put them around their best guess. */
+static size_t start_at_centre(kg_batch *batch, kg_origin origin)
+{
+    const kg_problem *problem = batch->evidence->problem;
+    if (batch->taken_count || problem->search.initial_design != KG_DESIGN_AUTO || !KNOB(centre, 1))
+        return 0;
+    kg_random random = kg_random_stream(problem->seed, "centre", 0);
+    double *unit = kg_doubles(batch->arena, problem->space.count);
+    kg_region_sample(batch->ground.region, &random, unit);
+    for (size_t v = 0; v < problem->space.count; v++)
+        if (problem->space.variables[v].type != KG_CATEGORICAL)
+            unit[v] = 0.5 + KNOB(centre_spread, 0.1) * (unit[v] - 0.5);
+    if (!kg_region_repair(batch->ground.region, &random, unit))
+        return 0;
+    (void)kg_batch_add(batch, unit, origin);
+    return 1;
+}
+
 static void fill_ground(kg_batch *batch, size_t design_size, size_t count, kg_origin origin)
 {
     if (batch->ground.candidates) {
         fill_from_candidates(batch, count, origin);
         return;
     }
+    count -= start_at_centre(batch, origin);
+    if (!count)
+        return;
     const kg_problem *problem = batch->evidence->problem;
     const kg_design design = {problem->search.initial_design, problem->seed, design_size,
                               batch->taken_count, batch->taken};

@@ -20,12 +20,27 @@ static const kg_target *target_of(const kg_merit *merit, size_t index)
                                      : &merit->limits[index - merit->goal_count];
 }
 
+/* How much of the goals' deviations counts at a point. Adds slope times its gradient, if wanted. */
+static double doubt_at(const kg_merit *merit, const double *point, double slope, double *gradient)
+{
+    const kg_space *space = merit->space;
+    const double weight = merit->edge_discount / (double)space->count;
+    double edginess = 0;
+    for (size_t v = 0; v < space->count; v++) {
+        const double offset = space->variables[v].type == KG_CATEGORICAL ? 0 : 2 * point[v] - 1;
+        edginess += kg_square(offset * offset);
+        if (gradient)
+            gradient[v] -= slope * weight * 8 * offset * offset * offset;
+    }
+    return merit->doubt * exp(-weight * edginess);
+}
+
 /* Scores the goals' moments, and leaves the derivatives in those in slopes. */
-static double score_goals(const kg_merit *merit)
+static double score_goals(const kg_merit *merit, double doubt)
 {
     for (size_t g = 0; g < merit->goal_count; g++) {
         merit->moments[g].mean *= merit->goals[g].sign;
-        merit->moments[g].sd *= merit->doubt;
+        merit->moments[g].sd *= doubt;
     }
     double score =
         merit->front ? kg_front_log_gain(merit->front, merit->moments, merit->slopes) : 0;
@@ -37,7 +52,8 @@ static double score_goals(const kg_merit *merit)
             score += slope->value;
         }
         slope->d_mean *= merit->goals[g].sign;
-        slope->d_sd *= merit->doubt;
+        slope->value = slope->d_sd * merit->moments[g].sd;
+        slope->d_sd *= doubt;
     }
     return score;
 }
@@ -82,7 +98,7 @@ void kg_merit_batch(kg_arena *arena, const kg_merit *merit, size_t count, const 
     for (size_t i = 0; i < count; i++) {
         for (size_t t = 0; t < targets; t++)
             merit->moments[t] = moments[t * count + i];
-        double score = score_goals(merit);
+        double score = score_goals(merit, doubt_at(merit, points + i * merit->dimension, 0, NULL));
         if (!merit->hard_limits)
             score += score_limits(merit);
         else if (breach(merit) > BREACH_TOLERANCE)
@@ -114,10 +130,12 @@ double kg_merit_at(const kg_merit *merit, const double *point, double *gradient)
     for (size_t t = 0; t < targets; t++)
         evaluate_target(merit, t, point,
                         merit->criterion || merit->front || t >= merit->goal_count);
-    const double score = score_goals(merit) + (merit->hard_limits ? 0 : score_limits(merit));
+    const double score = score_goals(merit, doubt_at(merit, point, 0, NULL)) + (merit->hard_limits ? 0 : score_limits(merit));
     kg_fill(merit->dimension, 0, gradient);
     for (size_t t = 0; t < targets; t++)
         add_gradient(merit, t, merit->slopes[t], gradient);
+    for (size_t g = 0; g < merit->goal_count; g++)
+        (void)doubt_at(merit, point, merit->slopes[g].value, gradient);
     return score;
 }
 

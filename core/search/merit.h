@@ -16,6 +16,7 @@ typedef struct {
 } kg_target;
 
 typedef struct {
+    const kg_space *space;
     size_t dimension;
     size_t goal_count, limit_count;
     const kg_target *goals, *limits;
@@ -25,6 +26,7 @@ typedef struct {
     kg_aim aim;
     kg_front *front;
     double doubt; /* multiplies the goals' deviations: below 1, the search is greedier */
+    double edge_discount; /* the log of a further factor that divides them in a corner */
 
     /* If hard, each limit must hold for mean -+ leeway * sd. If not, it weights by probability. */
     bool hard_limits;

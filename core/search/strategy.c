@@ -4,7 +4,7 @@
 #include "core/math/rank.h"
 #include "core/math/vector.h"
 
-enum { MOST_ANCHORS = 5 };
+enum { MOST_ANCHORS = 5, EARLY_RESULTS = 12 };
 static const double DEFAULT_ALPHA = 2, OPTIMISM = 3;
 /* Pending trials are kept this far apart, so that each of a batch is worth its cost. */
 static const double PENDING_SPACING = 0.015;
@@ -108,17 +108,125 @@ static double trusted_reach(const plan *self)
     return kg_clamp(KNOB(reach, 2) * radius, 1e-4, KNOB(most_reach, 0.25));
 }
 
-static bool goes_local(const plan *self)
+/* How far a so-so result lies above the best, in the user's units: the yardstick of gains. The
+ * first results are used, because later ones crowd around the best. */
+static double typical_gap(const plan *self)
 {
-    const kg_search_settings *settings = &self->outlook->evidence->problem->search;
-    if (self->merit.goal_count != 1 || !self->ground.anchor_count || self->ground.candidates)
-        return false;
-    if (settings->phase != KG_PHASE_AUTO)
-        return settings->phase == KG_PHASE_LOCAL;
-    const size_t period = (size_t)KNOB(period, 2);
-    return settings->acquisition == KG_ACQUISITION_AUTO && period && self->turn % period &&
-           (double)self->outlook->evidence->completed_count >=
-               KNOB(local_from, 2) * (double)(self->merit.dimension + 1);
+    const kg_evidence *evidence = self->outlook->evidence;
+    const kg_target *goal = &self->merit.goals[0];
+    const double best = goal->sign * kg_surrogate_to_user(goal->surrogate, goal->sign * self->merit.aim.best);
+    double gaps[EARLY_RESULTS];
+    size_t count = 0;
+    for (size_t t = 0; t < evidence->count && count < EARLY_RESULTS; t++) {
+        const double gap = fabs(goal->sign * kg_result_of(evidence, t, goal->output) - best);
+        if (gap > 0)
+            gaps[count++] = gap;
+    }
+    return count ? gaps[kg_smallest(self->arena, count, gaps, count / 3 + 1)[count / 3]] : 0;
+}
+
+/* A gain on a value, from the surrogate's units to the user's. */
+static double gain_for_user(const kg_target *goal, double value, double gain)
+{
+    return fabs(kg_surrogate_to_user(goal->surrogate, goal->sign * value) -
+                kg_surrogate_to_user(goal->surrogate, goal->sign * (value - gain)));
+}
+
+static double expected_at(const plan *self, const double *point)
+{
+    const kg_target *goal = &self->merit.goals[0];
+    return goal->sign * kg_surrogate_at(goal->surrogate, point, NULL, NULL).mean;
+}
+
+/* Whether the way from a point to a better one leads uphill first. */
+static bool ridge_between(const plan *self, const double *from, double value, const double *to)
+{
+    const size_t dimension = self->merit.dimension;
+    double *point = kg_doubles(self->arena, dimension);
+    for (size_t step = 1; step <= 4; step++) {
+        for (size_t v = 0; v < dimension; v++) {
+            if (self->ground.space->variables[v].type == KG_CATEGORICAL && from[v] != to[v])
+                return true;
+            point[v] = from[v] + (to[v] - from[v]) * (double)step / 5;
+        }
+        if (expected_at(self, point) > value + 1e-3)
+            return true;
+    }
+    return false;
+}
+
+static bool heads_a_basin(const plan *self, const double *point, double value, size_t head_count, const double *const *heads)
+{
+    for (size_t h = 0; h < head_count; h++)
+        if (kg_unit_distance2(self->ground.space, point, heads[h]) < kg_square(KNOB(apart, 0.1)) ||
+            !ridge_between(self, point, value, heads[h]))
+            return false;
+    return true;
+}
+
+static bool descend_elsewhere(const plan *self, double *point)
+{
+    const kg_outlook *outlook = self->outlook;
+    const double *heads[8] = {outlook->leaders[0]};
+    size_t count = 1;
+    for (size_t i = 1; i < outlook->feasible_count && count < (size_t)KNOB(heads, 4); i++) {
+        const double value = outlook->results[i];
+        if (!heads_a_basin(self, outlook->leaders[i], value, count, heads))
+            continue;
+        plan local = *self;
+        local.ground.anchors = &outlook->leaders[i];
+        local.ground.anchor_count = 1;
+        local.ground.reach = KNOB(basin_reach, 0.2);
+        local.merit.aim.best = value;
+        const double score = maximize(&local, point);
+        if (exp(score) > KNOB(basin_hope, 0.03) * (value - self->merit.aim.best) &&
+            heads_a_basin(self, point, expected_at(self, point), count, heads))
+            return true;
+        heads[count++] = outlook->leaders[i];
+    }
+    return false;
+}
+
+static kg_origin search_by_itself(plan *self, double *point)
+{
+    const kg_outlook *outlook = self->outlook;
+    const kg_target *goal = &self->merit.goals[0];
+    const double results = (double)outlook->evidence->completed_count, dimension = (double)self->merit.dimension;
+    self->merit.doubt = KNOB(doubt, 1) * (1 + KNOB(early_doubt, 0) * (dimension + 1) / results);
+    self->merit.edge_discount = KNOB(edge, 0.5);
+    const double score = maximize(self, point);
+    if (isnan(score))
+        return KG_ORIGIN_FALLBACK;
+    if (!outlook->feasible_count)
+        return KG_ORIGIN_GLOBAL;
+    const double yardstick = typical_gap(self);
+    const double gain = gain_for_user(goal, self->merit.aim.best, exp(score)) / yardstick;
+
+    plan local = *self;
+    double *near = kg_doubles(self->arena, self->merit.dimension);
+    local.ground.reach = trusted_reach(self);
+    local.merit.doubt = KNOB(local_doubt, 0.5);
+    const double local_gain = gain_for_user(goal, self->merit.aim.best, exp(maximize(&local, near))) / yardstick;
+    if (local_gain > exp(KNOB(spent, -10)) && local_gain * exp(KNOB(local_favour, 1) + KNOB(local_swing, 1) * (self->turn % 2 ? 1 : -1)) > gain) {
+        kg_copy(self->merit.dimension, near, point);
+        return KG_ORIGIN_LOCAL;
+    }
+    if (local_gain > exp(KNOB(spent, -10)))
+        return KG_ORIGIN_GLOBAL;
+    if (self->turn % 5 == 0 && local_gain > 1e-9) {
+        kg_copy(self->merit.dimension, near, point);
+        return KG_ORIGIN_LOCAL;
+    }
+    if (KNOB(basins, 1) && gain < exp(KNOB(basin_gain, -3)) && descend_elsewhere(self, near)) {
+        kg_copy(self->merit.dimension, near, point);
+        return KG_ORIGIN_GLOBAL;
+    }
+    if (gain < exp(KNOB(explore_gain, -7))) {
+        self->merit.doubt *= KNOB(explore_doubt, 2);
+        self->merit.aim.best -= KNOB(explore_margin, 0.03);
+        (void)maximize(self, point);
+    }
+    return KG_ORIGIN_GLOBAL;
 }
 
 static kg_origin optimize(plan *self, double *point)
@@ -136,12 +244,14 @@ static kg_origin optimize(plan *self, double *point)
     if (merit->goal_count == 1 && settings->acquisition == KG_WB2S)
         weigh_improvement(self, point);
 
-    if (goes_local(self)) {
+    const bool single = merit->goal_count == 1 && self->ground.anchor_count && !self->ground.candidates;
+    if (single && !settings->phase && !settings->acquisition)
+        return search_by_itself(self, point);
+    if (single && settings->phase == KG_PHASE_LOCAL) {
         plan local = *self;
-        local.ground.reach = KNOB(boxed, 1) ? trusted_reach(self) : 1;
-        local.merit.doubt = KNOB(local_doubt, 0.3);
-        const double score = maximize(&local, point);
-        if (settings->phase == KG_PHASE_LOCAL ? !isnan(score) : score > KNOB(local_floor, -25))
+        local.ground.reach = trusted_reach(self);
+        local.merit.doubt = KNOB(local_doubt, 0.5);
+        if (!isnan(maximize(&local, point)))
             return KG_ORIGIN_LOCAL;
     }
     return isnan(maximize(self, point)) ? KG_ORIGIN_FALLBACK : KG_ORIGIN_GLOBAL;
@@ -162,7 +272,7 @@ kg_origin kg_choose_point(kg_arena *arena, const kg_outlook *outlook, kg_ground 
     plan self = {
         arena, outlook, outlook->merit, ground, kg_random_stream(problem->seed, "search", turn),
         turn};
-    self.merit.doubt = KNOB(doubt, 1);
+    self.merit.doubt = 1;
     self.merit.hard_limits = rule == KG_RULE_MEAN || rule == KG_RULE_OPTIMISTIC;
     self.merit.leeway = rule == KG_RULE_OPTIMISTIC ? OPTIMISM : 0;
     self.ground.reach = 1;
