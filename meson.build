@@ -24,4 +24,6 @@ add_project_arguments(
 root = include_directories('.')
 
 subdir('core')
-subdir('tests')
+if get_option('tests')
+  subdir('tests')
+endif
