@@ -258,7 +258,9 @@ size_t kg_gp_noise_index(const kg_gp *gp, size_t row)
  * could otherwise gain without end by magnifying a cluster of near-duplicates. */
 static double noise_stretch(const kg_warp *warp, double slope)
 {
-    return kg_warp_is_shaped(warp->kind) && KNOB(stretch, 1) ? kg_square(slope * (warp->high - warp->low)) : 1;
+    return kg_warp_is_shaped(warp->kind) && KNOB(stretch, 1)
+               ? kg_square(slope * (warp->high - warp->low))
+               : 1;
 }
 
 double kg_gp_fitted_noise(const kg_gp *gp, size_t row)

@@ -147,7 +147,7 @@ static void through_noise(const kg_gradient_pass *pass, double *gradient)
             gradient[index] += pass->diagonal[r] * kg_gp_fitted_noise(gp, r);
         d_signal -= pass->diagonal[r] * gp->known_noise[r];
     }
-    
+
     gradient[gp->layout.signal] = gp->profiled ? 0 : d_signal;
 }
 
@@ -189,6 +189,7 @@ void kg_likelihood_gradient(kg_gradient_pass *pass, double *gradient)
     through_embedding(pass, gradient);
     through_coupling(pass, gradient);
     through_noise(pass, gradient);
-    for (size_t member = 0; kg_warp_is_shaped(gp->form.warp) && member < gp->data->member_count; member++)
+    for (size_t member = 0; kg_warp_is_shaped(gp->form.warp) && member < gp->data->member_count;
+         member++)
         through_warp(pass, member, gradient + gp->layout.warps + KG_WARP_SHAPES * member);
 }

@@ -130,7 +130,8 @@ double kg_merit_at(const kg_merit *merit, const double *point, double *gradient)
     for (size_t t = 0; t < targets; t++)
         evaluate_target(merit, t, point,
                         merit->criterion || merit->front || t >= merit->goal_count);
-    const double score = score_goals(merit, doubt_at(merit, point, 0, NULL)) + (merit->hard_limits ? 0 : score_limits(merit));
+    const double score = score_goals(merit, doubt_at(merit, point, 0, NULL)) +
+                         (merit->hard_limits ? 0 : score_limits(merit));
     kg_fill(merit->dimension, 0, gradient);
     for (size_t t = 0; t < targets; t++)
         add_gradient(merit, t, merit->slopes[t], gradient);

@@ -12,7 +12,8 @@ static void find_targets(kg_arena *arena, kg_outlook *outlook)
     kg_target *goals = KG_NEW(arena, kg_target, problem->output_count);
     kg_target *limits = KG_NEW(arena, kg_target, problem->output_count + 1);
     kg_merit *merit = &outlook->merit;
-    *merit = (kg_merit){&problem->space, .dimension = problem->space.count, .goals = goals, .limits = limits};
+    *merit = (kg_merit){&problem->space, .dimension = problem->space.count, .goals = goals,
+                        .limits = limits};
     for (size_t o = 0; o <= problem->output_count; o++) {
         const kg_output *output = kg_output_of(problem, o);
         kg_surrogate *surrogate = outlook->surrogates[o];

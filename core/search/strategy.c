@@ -114,7 +114,8 @@ static double typical_gap(const plan *self)
 {
     const kg_evidence *evidence = self->outlook->evidence;
     const kg_target *goal = &self->merit.goals[0];
-    const double best = goal->sign * kg_surrogate_to_user(goal->surrogate, goal->sign * self->merit.aim.best);
+    const double best =
+        goal->sign * kg_surrogate_to_user(goal->surrogate, goal->sign * self->merit.aim.best);
     double gaps[EARLY_RESULTS];
     size_t count = 0;
     for (size_t t = 0; t < evidence->count && count < EARLY_RESULTS; t++) {
@@ -155,7 +156,8 @@ static bool ridge_between(const plan *self, const double *from, double value, co
     return false;
 }
 
-static bool heads_a_basin(const plan *self, const double *point, double value, size_t head_count, const double *const *heads)
+static bool heads_a_basin(const plan *self, const double *point, double value, size_t head_count,
+                          const double *const *heads)
 {
     for (size_t h = 0; h < head_count; h++)
         if (kg_unit_distance2(self->ground.space, point, heads[h]) < kg_square(KNOB(apart, 0.1)) ||
@@ -191,7 +193,8 @@ static kg_origin search_by_itself(plan *self, double *point)
 {
     const kg_outlook *outlook = self->outlook;
     const kg_target *goal = &self->merit.goals[0];
-    const double results = (double)outlook->evidence->completed_count, dimension = (double)self->merit.dimension;
+    const double results = (double)outlook->evidence->completed_count,
+                 dimension = (double)self->merit.dimension;
     self->merit.doubt = KNOB(doubt, 1) * (1 + KNOB(early_doubt, 0) * (dimension + 1) / results);
     self->merit.edge_discount = KNOB(edge, 0.5);
     const double score = maximize(self, point);
@@ -206,8 +209,11 @@ static kg_origin search_by_itself(plan *self, double *point)
     double *near = kg_doubles(self->arena, self->merit.dimension);
     local.ground.reach = trusted_reach(self);
     local.merit.doubt = KNOB(local_doubt, 0.5);
-    const double local_gain = gain_for_user(goal, self->merit.aim.best, exp(maximize(&local, near))) / yardstick;
-    if (local_gain > exp(KNOB(spent, -10)) && local_gain * exp(KNOB(local_favour, 1) + KNOB(local_swing, 1) * (self->turn % 2 ? 1 : -1)) > gain) {
+    const double local_gain =
+        gain_for_user(goal, self->merit.aim.best, exp(maximize(&local, near))) / yardstick;
+    if (local_gain > exp(KNOB(spent, -10)) &&
+        local_gain * exp(KNOB(local_favour, 1) + KNOB(local_swing, 1) * (self->turn % 2 ? 1 : -1)) >
+            gain) {
         kg_copy(self->merit.dimension, near, point);
         return KG_ORIGIN_LOCAL;
     }
@@ -244,7 +250,8 @@ static kg_origin optimize(plan *self, double *point)
     if (merit->goal_count == 1 && settings->acquisition == KG_WB2S)
         weigh_improvement(self, point);
 
-    const bool single = merit->goal_count == 1 && self->ground.anchor_count && !self->ground.candidates;
+    const bool single =
+        merit->goal_count == 1 && self->ground.anchor_count && !self->ground.candidates;
     if (single && !settings->phase && !settings->acquisition)
         return search_by_itself(self, point);
     if (single && settings->phase == KG_PHASE_LOCAL) {

@@ -43,7 +43,11 @@ double kg_surrogate_noise(const kg_surrogate *surrogate, const double *point)
 {
     const kg_gp *gp = surrogate->gp;
     const size_t task = kg_task_of(&gp->features, surrogate->member, point);
-    return sqrt(gp->signal * kg_gp_task_noise(gp, task, kg_posterior_at(surrogate->posterior, surrogate->member, point, NULL, NULL).mean));
+    return sqrt(
+        gp->signal *
+        kg_gp_task_noise(
+            gp, task,
+            kg_posterior_at(surrogate->posterior, surrogate->member, point, NULL, NULL).mean));
 }
 
 kg_member kg_surrogate_range(const kg_surrogate *surrogate)

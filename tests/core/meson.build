@@ -3,6 +3,9 @@ core_fixtures = static_library('core_fixtures', 'sample.c', dependencies: check)
 foreach name : [
   'arena',
   'gp',
+  'math',
+  'merit',
+  'propose',
 ]
   test(
     name,
