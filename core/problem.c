@@ -50,7 +50,7 @@ bool kg_point_counts(const kg_problem *problem, const double *point)
     return kg_space_admits(space, point);
 }
 
-static bool fixes_hyperparameter(const kg_model_settings *model)
+bool kg_fixes_hyperparameter(const kg_model_settings *model)
 {
     return model->length_scale_count || model->signal_variance.given || model->noise_variance.given;
 }
@@ -58,7 +58,7 @@ static bool fixes_hyperparameter(const kg_model_settings *model)
 static kg_status check_model(const kg_problem *problem, const kg_output *output, kg_error *error)
 {
     const kg_model_settings *model = &output->model;
-    if (model->transform == KG_TRANSFORM_LOG && fixes_hyperparameter(model))
+    if (model->transform == KG_TRANSFORM_LOG && kg_fixes_hyperparameter(model))
         return kg_fail(error, KG_INVALID,
                        "a fixed hyperparameter of \"%s\" is in its own units, so it cannot go with "
                        "the log transform; drop one of the two",

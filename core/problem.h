@@ -12,6 +12,7 @@
 
 /* Coupled outputs times levels of fidelity. A fidelity with more is an ordinary variable. */
 enum { KG_MOST_TASKS = 16 };
+enum { KG_MOST_EXPERTS = 16 };
 
 typedef enum { KG_AUTO, KG_NO, KG_YES } kg_switch;
 
@@ -129,6 +130,7 @@ typedef struct {
 bool kg_is_objective(const kg_output *output);
 bool kg_is_constraint(const kg_output *output);
 size_t kg_objective_count(const kg_problem *problem);
+bool kg_fixes_hyperparameter(const kg_model_settings *model);
 
 /* Whether every constraint was measured, and holds. */
 bool kg_results_feasible(const kg_problem *problem, const double *results);

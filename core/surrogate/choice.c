@@ -23,8 +23,7 @@ static options options_of(kg_arena *arena, const kg_dataset *data)
 {
     const kg_model_settings *settings = data->settings;
     options open = {.data = data, .positive = true, .limited = true};
-    open.natural_units = settings->length_scale_count || settings->signal_variance.given ||
-                         settings->noise_variance.given;
+    open.natural_units = kg_fixes_hyperparameter(settings);
     for (size_t r = 0; r < data->row_count; r++)
         open.derivatives |= data->rows[r].direction != KG_VALUE;
     for (size_t m = 0; m < data->member_count; m++) {
