@@ -67,3 +67,9 @@ kg_criterion kg_criterion_of(kg_acquisition_kind kind)
 {
     return criteria[kind];
 }
+
+double kg_criterion_amount(kg_acquisition_kind kind, double score)
+{
+    const bool is_log = kind == KG_EI || kind == KG_PI || kind == KG_HIGHEST_VARIANCE;
+    return is_log ? exp(score) : SMALL_GAIN * sinh(score);
+}

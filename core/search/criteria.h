@@ -16,5 +16,7 @@ typedef kg_score (*kg_criterion)(kg_moments at, const kg_aim *aim);
 
 /* kind is not KG_ACQUISITION_AUTO. */
 kg_criterion kg_criterion_of(kg_acquisition_kind kind);
+/* The gain, probability or deviation that a score stands for. */
+double kg_criterion_amount(kg_acquisition_kind kind, double score);
 
 #endif

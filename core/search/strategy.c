@@ -235,11 +235,12 @@ static kg_origin search_by_itself(plan *self, double *point)
     return KG_ORIGIN_GLOBAL;
 }
 
-static kg_origin optimize(plan *self, double *point)
+/* point is scratch. */
+static void take_aim(plan *self, kg_acquisition_kind acquisition, double *point)
 {
     const kg_search_settings *settings = &self->outlook->evidence->problem->search;
     kg_merit *merit = &self->merit;
-    merit->criterion = kg_criterion_of(settings->acquisition ? settings->acquisition : KG_EI);
+    merit->criterion = kg_criterion_of(acquisition ? acquisition : KG_EI);
     self->ground.anchors = self->outlook->leaders;
     self->ground.anchor_count = kg_fewer(self->outlook->leader_count, MOST_ANCHORS);
     if (merit->goal_count > 1)
@@ -247,9 +248,15 @@ static kg_origin optimize(plan *self, double *point)
     if (merit->goal_count == 1)
         merit->aim = (kg_aim){value_to_beat(self->outlook),
                               settings->alpha.given ? settings->alpha.value : DEFAULT_ALPHA, 1};
-    if (merit->goal_count == 1 && settings->acquisition == KG_WB2S)
+    if (merit->goal_count == 1 && acquisition == KG_WB2S)
         weigh_improvement(self, point);
+}
 
+static kg_origin optimize(plan *self, double *point)
+{
+    const kg_search_settings *settings = &self->outlook->evidence->problem->search;
+    const kg_merit *merit = &self->merit;
+    take_aim(self, settings->acquisition, point);
     const bool single =
         merit->goal_count == 1 && self->ground.anchor_count && !self->ground.candidates;
     if (single && !settings->phase && !settings->acquisition)
@@ -270,12 +277,10 @@ static kg_origin explore(plan *self, double *point)
     return isnan(maximize(self, point)) ? KG_ORIGIN_FALLBACK : KG_ORIGIN_GLOBAL;
 }
 
-kg_origin kg_choose_point(kg_arena *arena, const kg_outlook *outlook, kg_ground ground, size_t turn,
-                          double *point)
+static plan plan_for(kg_arena *arena, const kg_outlook *outlook, kg_ground ground, size_t turn)
 {
     const kg_problem *problem = outlook->evidence->problem;
     const kg_rule_kind rule = problem->search.constraint_rule;
-    const kg_mark mark = kg_arena_mark(arena);
     plan self = {
         arena, outlook, outlook->merit, ground, kg_random_stream(problem->seed, "search", turn),
         turn};
@@ -284,7 +289,25 @@ kg_origin kg_choose_point(kg_arena *arena, const kg_outlook *outlook, kg_ground 
     self.merit.leeway = rule == KG_RULE_OPTIMISTIC ? OPTIMISM : 0;
     self.ground.reach = 1;
     keep_away_from_pending(&self);
+    return self;
+}
 
+kg_merit kg_plain_merit(kg_arena *arena, const kg_outlook *outlook, kg_ground ground,
+                        kg_acquisition_kind acquisition)
+{
+    plan self = plan_for(arena, outlook, ground, 0);
+    self.merit.criterion = kg_criterion_of(acquisition);
+    if (acquisition != KG_HIGHEST_VARIANCE)
+        take_aim(&self, acquisition, kg_doubles(arena, ground.space->count));
+    return self.merit;
+}
+
+kg_origin kg_choose_point(kg_arena *arena, const kg_outlook *outlook, kg_ground ground, size_t turn,
+                          double *point)
+{
+    const kg_problem *problem = outlook->evidence->problem;
+    const kg_mark mark = kg_arena_mark(arena);
+    plan self = plan_for(arena, outlook, ground, turn);
     const bool explores =
         !kg_objective_count(problem) || problem->search.acquisition == KG_HIGHEST_VARIANCE;
     const kg_origin origin = explores ? explore(&self, point) : optimize(&self, point);

@@ -11,4 +11,8 @@
 kg_origin kg_choose_point(kg_arena *arena, const kg_outlook *outlook, kg_ground ground, size_t turn,
                           double *point);
 
+/* The merit of a named criterion, as its textbook has it, under the study's constraint rule. */
+kg_merit kg_plain_merit(kg_arena *arena, const kg_outlook *outlook, kg_ground ground,
+                        kg_acquisition_kind acquisition);
+
 #endif
