@@ -13,6 +13,7 @@ core_sources = files(
   'gp/features.c',
   'gp/fit.c',
   'gp/gp.c',
+  'gp/holdout.c',
   'gp/kernel.c',
   'gp/likelihood.c',
   'gp/posterior.c',
@@ -40,11 +41,17 @@ core_sources = files(
   'search/state.c',
   'search/strategy.c',
   'surrogate/choice.c',
+  'surrogate/clusters.c',
   'surrogate/evidence.c',
+  'surrogate/experts.c',
+  'surrogate/gate.c',
+  'surrogate/outliers.c',
   'surrogate/selection.c',
   'surrogate/standing.c',
+  'surrogate/subset.c',
   'surrogate/surrogate.c',
 )
+subdir('model')
 subdir('space')
 
 # The flags let loops call glibc's vector exp. -ffast-math would too, but it breaks NaN checks.

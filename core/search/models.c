@@ -34,19 +34,13 @@ size_t kg_search_model_doubles(const kg_problem *problem, const kg_history *hist
     size_t doubles = 0;
     for (size_t o = 0; o <= problem->output_count; o++) {
         const size_t members = kg_output_of(problem, o)->model.group ? KG_MOST_TASKS : 1;
-        doubles += kg_gp_doubles(&problem->space, members,
-                                 kg_fewer(members * (rows + spare), most_rows) +
-                                     kg_fewer(members * spare, most_rows));
+        /* The search for outliers holds an inverse, and may refit. */
+        const size_t processes = 3 + kg_output_of(problem, o)->model.experts;
+        doubles += processes * kg_gp_doubles(&problem->space, members,
+                                             kg_fewer(members * (rows + spare), most_rows) +
+                                                 kg_fewer(members * spare, most_rows));
     }
     return doubles;
-}
-
-static bool varies(const kg_dataset *data)
-{
-    for (size_t r = 0; r < data->row_count; r++)
-        if (data->rows[r].result != data->rows[0].result || data->rows[r].derivative != 0)
-            return true;
-    return false;
 }
 
 /* One more result says much while there are ten, and little once there are hundreds. */
@@ -69,7 +63,7 @@ static void fit_output(kg_arena *arena, void *context, size_t output)
         return;
     kg_dataset *data = KG_NEW(arena, kg_dataset, 1);
     *data = kg_dataset_select(arena, evidence, output, &self->selection);
-    if (!varies(data))
+    if (!kg_dataset_varies(data))
         return;
 
     kg_choice *choice = &self->choices[output];

@@ -1,0 +1,20 @@
+/* Finding results that were mislabelled: a slipped decimal point, or a value from another run.
+ *
+ * Such a result is a lone spike. The model that has seen it only raises suspicion, as it has bent
+ * to fit it. A model refitted without the suspects decides. */
+#ifndef KG_CORE_SURROGATE_OUTLIERS_H
+#define KG_CORE_SURROGATE_OUTLIERS_H
+
+#include "core/surrogate/subset.h"
+
+typedef struct {
+    size_t count;
+    const kg_row *rows;
+} kg_outliers;
+
+/* Returns gp, which was conditioned on the choice, unless there are outliers. Then it returns a
+ * process without them that has room for spare rows, and replaces *choice with that one's. */
+kg_gp *kg_without_outliers(kg_arena *arena, kg_gp *gp, size_t spare, kg_choice *choice,
+                           kg_outliers *outliers);
+
+#endif
