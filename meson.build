@@ -24,6 +24,9 @@ add_project_arguments(
 root = include_directories('.')
 
 subdir('core')
+subdir('api')
+subdir('server')
+krigd = executable('krigd', 'server/main.c', dependencies: server, install: true)
 if get_option('tests')
   subdir('tests')
 endif

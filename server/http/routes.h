@@ -1,0 +1,17 @@
+/* The route table. A new route is a handler and a row, and the OpenAPI document follows. */
+#ifndef KG_SERVER_HTTP_ROUTES_H
+#define KG_SERVER_HTTP_ROUTES_H
+
+#include "api/openapi.h"
+#include "server/http/exchange.h"
+
+typedef struct {
+    kg_handler *handle;
+    kg_operation operation;
+} kg_route;
+
+/* Finds the route for a path, and puts the path's study and trial in the exchange. */
+bool kg_route_find(kg_exchange *exchange, const char *method, const char *path,
+                   const kg_route **route);
+
+#endif

@@ -1,0 +1,37 @@
+server_sources = files(
+  'http/access.c',
+  'http/call.c',
+  'http/handle_studies.c',
+  'http/handle_trials.c',
+  'http/http.c',
+  'http/listener.c',
+  'http/respond.c',
+  'http/routes.c',
+  'options.c',
+  'store/db.c',
+  'store/schema.c',
+  'store/store.c',
+  'store/studies.c',
+  'store/trials.c',
+  'study/asking.c',
+  'study/compute.c',
+  'study/ledger.c',
+  'study/lifecycle.c',
+  'study/marks.c',
+  'study/queue.c',
+  'study/reaper.c',
+  'study/rules_ask.c',
+  'study/rules_tell.c',
+  'study/service.c',
+  'study/spec_cache.c',
+  'study/tally.c',
+  'study/telling.c',
+  'study/trials.c',
+  'study/watching.c',
+)
+server_libraries = [api, dependency('libmicrohttpd'), dependency('sqlite3'), dependency('threads')]
+
+server = declare_dependency(
+  link_with: static_library('server', server_sources, dependencies: server_libraries),
+  dependencies: server_libraries,
+)
