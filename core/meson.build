@@ -50,6 +50,7 @@ core_sources = files(
   'surrogate/standing.c',
   'surrogate/subset.c',
   'surrogate/surrogate.c',
+  'surrogate/suspects.c',
 )
 subdir('model')
 subdir('space')

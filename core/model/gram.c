@@ -59,6 +59,9 @@ static kg_status compute(void *context)
 {
     call *self = context;
     const kg_fitted *fitted = &self->model->outputs[self->output];
+    *self->gram = (kg_gram){0};
+    if (!fitted->surrogate)
+        return KG_OK;
     const kg_mixture *mixture = &fitted->surrogate->mixture;
     self->places = KG_NEW(self->arena, size_t, self->model->evidence.count);
     list_results(self, mixture->data);

@@ -42,8 +42,10 @@ static void visit(const descent *self, const cell *leaf, queries asked)
     data.rows = rows;
     data.row_count = count;
     kg_surrogate *surrogate = kg_surrogate_create(self->arena, &data, &self->fitted->choice, 0);
-    if (surrogate)
+    if (surrogate) {
         surrogate->member = self->fitted->surrogate->member;
+        surrogate->band_factor = self->fitted->surrogate->band_factor;
+    }
     self->tour->visit(self->tour->context,
                       &(kg_patch){surrogate, self->lower, self->upper, asked.count, asked.indices});
 }

@@ -215,13 +215,19 @@ kg_status kg_model_predict(kg_arena *arena, const kg_model *model, const kg_ques
     return kg_arena_try(arena, predict, &self, error);
 }
 
+size_t kg_prediction_size(const kg_model *model, const kg_question *question)
+{
+    const kg_problem *problem = model->evidence.problem;
+    const size_t per_output = 4 + question->gradients * problem->space.count + question->samples +
+                              question->covariance * question->count;
+    return question->count * (2 + problem->output_count * per_output);
+}
+
 size_t kg_prediction_bytes(const kg_model *model, const kg_question *question)
 {
     const kg_problem *problem = model->evidence.problem;
-    const size_t count = question->count, dimension = problem->space.count;
-    const size_t per_output =
-        6 + question->gradients * dimension + question->samples + question->covariance * count;
-    size_t per_point = 2 * dimension + 8 + problem->output_count * per_output, joint = 0;
+    const size_t count = question->count;
+    size_t per_point = 2 * problem->space.count + 2 * problem->output_count + 8, joint = 0;
     for (size_t o = 0; o < problem->output_count; o++) {
         const kg_surrogate *surrogate = model->outputs[o].surrogate;
         for (size_t k = 0; surrogate && k < surrogate->mixture.count; k++) {
@@ -231,5 +237,5 @@ size_t kg_prediction_bytes(const kg_model *model, const kg_question *question)
     }
     if (question->covariance || question->samples)
         per_point += 3 * count + 2 * question->samples + joint + 4 * (size_t)KG_MOST_EXPERTS;
-    return (count + KG_LANES) * per_point * sizeof(double);
+    return ((count + KG_LANES) * per_point + kg_prediction_size(model, question)) * sizeof(double);
 }

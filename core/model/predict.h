@@ -36,7 +36,9 @@ typedef struct {
 kg_status kg_model_predict(kg_arena *arena, const kg_model *model, const kg_question *question,
                            kg_predictions *predictions, kg_error *error);
 
-/* A bound on the memory for that, beyond kg_model_query_bytes. */
+/* How many numbers the predictions hold, at most. */
+size_t kg_prediction_size(const kg_model *model, const kg_question *question);
+/* A bound on the memory for making them, beyond kg_model_query_bytes. */
 size_t kg_prediction_bytes(const kg_model *model, const kg_question *question);
 
 #endif

@@ -219,6 +219,7 @@ static kg_status report_on(void *context)
     const kg_mixture *mixture = &surrogate->mixture;
     for (size_t r = 0; r < fitted->data->row_count; r++)
         report->result_count += is_result_of(&fitted->data->rows[r], surrogate->member);
+    report->band_factor = surrogate->band_factor;
     report->local = fitted->local;
     report->leave_one_out = leave_one_out(self, fitted);
     report->importance = kg_importance(arena, surrogate);

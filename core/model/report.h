@@ -36,6 +36,7 @@ typedef struct {
     bool local;          /* if so, the experts and outliers are those of a sample */
     size_t expert_count;
     kg_expert_report *experts; /* the largest first */
+    double band_factor;        /* multiplies the deviations */
     kg_accuracy leave_one_out;
     double *importance; /* by variable */
     kg_trial_set outliers;
@@ -55,7 +56,7 @@ typedef struct {
     double *noise; /* what each result adds to the diagonal */
 } kg_gram;
 
-/* KG_INVALID past KG_MOST_GRAM_ROWS. The output has a model. */
+/* KG_INVALID past KG_MOST_GRAM_ROWS. Empty for an output without a model. */
 kg_status kg_model_gram(kg_arena *arena, const kg_model *model, size_t output, kg_gram *gram,
                         kg_error *error);
 

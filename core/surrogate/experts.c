@@ -17,7 +17,7 @@ static const kg_gate_freedom GATES[] = {{30, 0.1}, {300, 0.1}, {30, 10}, {300, 1
 static const double BOLDER_GATE = 0.9;
 static const double MORE_EXPERTS = 0.8;
 /* See suggests_pieces. The miss is a share of the results' range. */
-static const double HEAVY_TAILS = 2;
+static const double HEAVY_TAILS = 1.7;
 static const double LARGE_MISS = 0.1;
 
 typedef struct {
@@ -168,21 +168,20 @@ static bool reassign(const partition *self, size_t *labels)
     return moved;
 }
 
-/* The root of the mean square times the mean absolute miss, as a share of the results' range. The
- * first alone is ruled by the luck of a few points at a border, and the second ignores them. */
+/* The mean absolute miss, as a share of the results' range. The mean square would be ruled by the
+ * luck of a few points at a border. */
 static double error_of(const kg_mixture *mixture, kg_values values, const kg_moments *held_out)
 {
-    double squares = 0, sizes = 0;
+    double sizes = 0;
     for (size_t i = 0; i < values.count; i++) {
         const size_t r = values.rows[i];
         const kg_row *row = &mixture->data->rows[r];
         const kg_warp *warp = &mixture->experts[0]->warps[row->member];
         const double miss =
             (kg_warp_invert(warp, held_out[r].mean) - row->result) / (warp->high - warp->low);
-        squares += kg_square(miss) / (double)values.count;
         sizes += fabs(miss) / (double)values.count;
     }
-    return sqrt(sqrt(squares) * sizes);
+    return sizes;
 }
 
 /* Predicts each result with a gate that has not seen it either. */

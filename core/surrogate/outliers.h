@@ -12,8 +12,9 @@ typedef struct {
     const kg_row *rows;
 } kg_outliers;
 
-/* Returns gp, which was conditioned on the choice, unless there are outliers. Then it returns a
- * process without them that has room for spare rows, and replaces *choice with that one's. */
+/* Returns gp, which was conditioned on the choice, unless it has outliers or ignores a genuine
+ * result. Then it returns a revised process that has room for spare rows, and replaces *choice with
+ * that one's. */
 kg_gp *kg_without_outliers(kg_arena *arena, kg_gp *gp, size_t spare, kg_choice *choice,
                            kg_outliers *outliers);
 

@@ -28,6 +28,7 @@ kg_surrogate *kg_surrogate_of(kg_arena *arena, kg_mixture mixture, kg_outliers o
     *surrogate = (kg_surrogate){
         .mixture = mixture,
         .outliers = outliers,
+        .band_factor = 1,
         .posteriors = KG_NEW(arena, kg_posterior *, count),
     };
     for (size_t k = 0; k < count; k++)
@@ -56,6 +57,7 @@ kg_surrogate *kg_surrogate_view(kg_arena *arena, const kg_surrogate *surrogate)
 {
     kg_surrogate *view = kg_surrogate_of(arena, surrogate->mixture, surrogate->outliers);
     view->member = surrogate->member;
+    view->band_factor = surrogate->band_factor;
     view->read_only = true;
     return view;
 }
@@ -69,26 +71,31 @@ static kg_moments blend_at(const kg_surrogate *self, const double *point)
     return kg_blend(self->mixture.count, self->weights, self->beliefs);
 }
 
+static void blend_batch(const kg_surrogate *self, size_t count, const double *points,
+                        kg_moments *moments)
+{
+    for (size_t i = 0; i < count; i++) {
+        const double *point = points + i * self->mixture.data->space->count;
+        for (size_t k = 0; k < self->mixture.count; k++) {
+            kg_moments *block = self->blocks + k * BLOCK;
+            if (i % BLOCK == 0)
+                kg_posterior_batch(self->posteriors[k], self->member, kg_fewer(BLOCK, count - i),
+                                   point, block);
+            self->beliefs[k] = block[i % BLOCK];
+        }
+        moments[i] = blend_at(self, point);
+    }
+}
+
 void kg_surrogate_batch(kg_surrogate *surrogate, size_t count, const double *points,
                         kg_moments *moments)
 {
-    const size_t experts = surrogate->mixture.count;
-    const size_t dimension = surrogate->mixture.data->space->count;
-    if (experts == 1) {
+    if (surrogate->mixture.count == 1)
         kg_posterior_batch(surrogate->posteriors[0], surrogate->member, count, points, moments);
-        return;
-    }
-    for (size_t i = 0; i < count; i++) {
-        const double *point = points + i * dimension;
-        for (size_t k = 0; k < experts; k++) {
-            kg_moments *block = surrogate->blocks + k * BLOCK;
-            if (i % BLOCK == 0)
-                kg_posterior_batch(surrogate->posteriors[k], surrogate->member,
-                                   kg_fewer(BLOCK, count - i), point, block);
-            surrogate->beliefs[k] = block[i % BLOCK];
-        }
-        moments[i] = blend_at(surrogate, point);
-    }
+    else
+        blend_batch(surrogate, count, points, moments);
+    for (size_t i = 0; i < count; i++)
+        moments[i].sd *= surrogate->band_factor;
 }
 
 static void mean_gradient(const kg_surrogate *self, const double *point, kg_moments blend,
@@ -119,23 +126,32 @@ static void sd_gradient(const kg_surrogate *self, const double *point, kg_moment
     kg_gate_backward(self->mixture.gate, point, self->pulls, gradient);
 }
 
+static kg_moments blend_with_gradients(const kg_surrogate *self, const double *point,
+                                       double *d_mean, double *d_sd)
+{
+    const size_t dimension = self->mixture.data->space->count;
+    for (size_t k = 0; k < self->mixture.count; k++)
+        self->beliefs[k] = kg_posterior_at(self->posteriors[k], self->member, point,
+                                           d_mean || d_sd ? self->d_means + k * dimension : NULL,
+                                           d_sd ? self->d_sds + k * dimension : NULL);
+    const kg_moments blend = blend_at(self, point);
+    if (d_mean)
+        mean_gradient(self, point, blend, d_mean);
+    if (d_sd)
+        sd_gradient(self, point, blend, d_sd);
+    return (kg_moments){blend.mean, d_sd ? blend.sd : 0};
+}
+
 kg_moments kg_surrogate_at(kg_surrogate *surrogate, const double *point, double *d_mean,
                            double *d_sd)
 {
-    const size_t dimension = surrogate->mixture.data->space->count;
-    if (surrogate->mixture.count == 1)
-        return kg_posterior_at(surrogate->posteriors[0], surrogate->member, point, d_mean, d_sd);
-    for (size_t k = 0; k < surrogate->mixture.count; k++)
-        surrogate->beliefs[k] =
-            kg_posterior_at(surrogate->posteriors[k], surrogate->member, point,
-                            d_mean || d_sd ? surrogate->d_means + k * dimension : NULL,
-                            d_sd ? surrogate->d_sds + k * dimension : NULL);
-    const kg_moments blend = blend_at(surrogate, point);
-    if (d_mean)
-        mean_gradient(surrogate, point, blend, d_mean);
-    if (d_sd)
-        sd_gradient(surrogate, point, blend, d_sd);
-    return (kg_moments){blend.mean, d_sd ? blend.sd : 0};
+    const kg_moments at =
+        surrogate->mixture.count == 1
+            ? kg_posterior_at(surrogate->posteriors[0], surrogate->member, point, d_mean, d_sd)
+            : blend_with_gradients(surrogate, point, d_mean, d_sd);
+    for (size_t v = 0; d_sd && v < surrogate->mixture.data->space->count; v++)
+        d_sd[v] *= surrogate->band_factor;
+    return (kg_moments){at.mean, at.sd * surrogate->band_factor};
 }
 
 /* Each expert adds its own covariance and its departure from the blend, scaled by the roots of its

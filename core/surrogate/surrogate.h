@@ -16,6 +16,7 @@ typedef struct {
     kg_outliers outliers;
     size_t member;
     bool read_only;
+    double band_factor; /* multiplies every deviation; 1 to begin with */
 
     /* Scratch, by expert. */
     kg_posterior **posteriors;
@@ -38,7 +39,8 @@ void kg_surrogate_batch(kg_surrogate *surrogate, size_t count, const double *poi
                         kg_moments *moments);
 kg_moments kg_surrogate_at(kg_surrogate *surrogate, const double *point, double *d_mean,
                            double *d_sd);
-/* Fills the lower triangle of the covariance of as many points as it has rows. */
+/* Fills the lower triangle of the covariance of as many points as it has rows, without the band
+ * factor. */
 void kg_surrogate_covariance(kg_arena *arena, kg_surrogate *surrogate, const double *points,
                              kg_matrix covariance);
 /* Takes a value as if it had been told, if there is room. */
