@@ -17,6 +17,7 @@ const kg_fault_kind kg_fault_kinds[KG_FAULT_CODES] = {
     [KG_FAULT_CANCELLED] = {"trial_cancelled", 409, "The trial was cancelled"},
     [KG_FAULT_BUDGET_SPENT] = {"budget_spent", 409, "The budget is spent"},
     [KG_FAULT_SPACE_EXHAUSTED] = {"space_exhausted", 409, "Every point has been tried"},
+    [KG_FAULT_NO_RESULTS] = {"no_results", 409, "There is nothing to model yet"},
     [KG_FAULT_TOO_LARGE] = {"too_large", 413, "The request is too large"},
     [KG_FAULT_UNSUPPORTED_MEDIA] = {"unsupported_media_type", 415, "The body's type is not read"},
     [KG_FAULT_INVALID] = {"invalid_value", 422, "A value cannot be used"},

@@ -51,6 +51,7 @@ struct kg_type {
 #define KG_REPLY(key, field_kind) .name = (key), .kind = (field_kind), .required = true
 
 #define KG_NUMBER_SCHEMA "{\"type\":\"number\"}"
+#define KG_MEASURE_SCHEMA "{\"type\":[\"number\",\"null\"]}"
 #define KG_TEXT_SCHEMA "{\"type\":\"string\"}"
 #define KG_VALUE_SCHEMA "{\"type\":[\"number\",\"string\",\"boolean\"]}"
 #define KG_MAP_SCHEMA(of) "{\"type\":\"object\",\"additionalProperties\":" of "}"

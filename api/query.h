@@ -30,6 +30,12 @@ typedef struct {
     kg_decimal_mark decimal;
 } kg_flat_options;
 
+/* What break-even is to reckon with. */
+typedef struct {
+    double simulation;
+    kg_optional training, inference, queries;
+} kg_cost_options;
+
 typedef struct {
     kg_reply_format format;
     kg_trial_filter trials;
@@ -39,7 +45,8 @@ typedef struct {
     kg_flat_options flat;
     const char *charset;
     const char *confirm;
-    bool dry_run;
+    bool dry_run, gram;
+    kg_cost_options costs;
 } kg_query;
 
 extern const kg_type kg_no_query, kg_body_query, kg_list_query, kg_status_query, kg_delete_query,

@@ -115,11 +115,20 @@ void kg_blame(kg_scope *scope, kg_fault_code code, const kg_path *at, const char
     scope->fault = fault;
 }
 
+bool kg_afford(kg_scope *scope, size_t bytes, const char *work)
+{
+    return !scope->arena.limit || bytes <= scope->arena.limit ||
+           KG_REFUSE(scope, KG_FAULT_LIMIT, NULL,
+                     "%s needs %zu MiB of memory, and the limit is %zu MiB; ask for less at once, "
+                     "or raise --memory",
+                     work, bytes >> 20, scope->arena.limit >> 20);
+}
+
 bool kg_accept(kg_scope *scope, kg_status status, const kg_error *error, const kg_path *at)
 {
     static const kg_fault_code codes[] = {
         [KG_INVALID] = KG_FAULT_INVALID,     [KG_EXHAUSTED] = KG_FAULT_SPACE_EXHAUSTED,
-        [KG_NO_DATA] = KG_FAULT_INVALID,     [KG_NUMERIC] = KG_FAULT_INVALID,
+        [KG_NO_DATA] = KG_FAULT_NO_RESULTS,  [KG_NUMERIC] = KG_FAULT_INVALID,
         [KG_NO_MEMORY] = KG_FAULT_TOO_LARGE,
     };
     return status == KG_OK || KG_REFUSE(scope, codes[status], at, "%s", error->message);

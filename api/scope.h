@@ -42,6 +42,9 @@ __attribute__((format(printf, 4, 5))) void kg_blame(kg_scope *scope, kg_fault_co
 /* kg_blame, as an expression that is false. */
 #define KG_REFUSE(...) (kg_blame(__VA_ARGS__), false)
 
+/* Refuses work, such as "this report", that would need more memory than the scope may have. */
+bool kg_afford(kg_scope *scope, size_t bytes, const char *work);
+
 /* True for KG_OK. Any other answer of the core becomes the scope's fault. */
 bool kg_accept(kg_scope *scope, kg_status status, const kg_error *error, const kg_path *at);
 

@@ -168,3 +168,16 @@ bool kg_model_apply_own(kg_scope *scope, const kg_spec *spec, const json_t *mode
                          "coupling joins several outputs; move it to the study's \"model\"");
     return overlay(scope, spec, model, at, &output->model);
 }
+
+bool kg_model_override(kg_scope *scope, const kg_spec *spec, const json_t *model, const kg_path *at,
+                       kg_problem *problem)
+{
+    kg_output *outputs = KG_NEW(&scope->arena, kg_output, spec->outputs.count);
+    for (size_t o = 0; o < spec->outputs.count; o++)
+        outputs[o] = spec->problem.outputs[o];
+    *problem = spec->problem;
+    problem->outputs = outputs;
+    kg_error error;
+    return kg_model_apply(scope, spec, model, at, outputs) &&
+           kg_accept(scope, kg_problem_check(problem, &error), &error, at);
+}

@@ -14,4 +14,8 @@ bool kg_model_apply(kg_scope *scope, const kg_spec *spec, const json_t *model, c
 bool kg_model_apply_own(kg_scope *scope, const kg_spec *spec, const json_t *model,
                         const kg_path *at, kg_output *output);
 
+/* A spec's problem under one request's `model` object, or NULL. */
+bool kg_model_override(kg_scope *scope, const kg_spec *spec, const json_t *model, const kg_path *at,
+                       kg_problem *problem);
+
 #endif

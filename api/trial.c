@@ -10,22 +10,18 @@ const char *const kg_origin_names[] = {"initial", "global", "local", "fallback",
 const kg_type kg_estimate_type = {
     "Estimate",
     (const kg_field[]){
-        {KG_REPLY("mean", KG_F_NUMBER), .nullable = true, .help = "The expected value."},
-        {KG_REPLY("std", KG_F_NUMBER), .nullable = true, .help = "Its deviation, without noise."},
-        {KG_REPLY("lower", KG_F_NUMBER), .nullable = true, .help = "The start of the 95% band."},
-        {KG_REPLY("upper", KG_F_NUMBER), .nullable = true, .help = "The end of the 95% band."},
+        KG_ESTIMATE_FIELDS,
         {0},
     },
 };
 
-#define MEASURE_SCHEMA "{\"type\":[\"number\",\"null\"]}"
 #define OUTCOME_FIELDS                                                                            \
     {KG_REPLY("status", KG_F_CHOICE), .choices = kg_status_names, .help = "How far it has got."}, \
         {KG_REPLY("params", KG_F_MAP), .schema = KG_VALUE_SCHEMA,                                 \
          .help = "The value of each active variable, as it was run."},                            \
-        {KG_REPLY("results", KG_F_MAP), .nullable = true, .schema = MEASURE_SCHEMA,               \
+        {KG_REPLY("results", KG_F_MAP), .nullable = true, .schema = KG_MEASURE_SCHEMA,            \
          .help = "Each output, or null where it was not measured."},                              \
-        {KG_REPLY("errors", KG_F_MAP), .nullable = true, .schema = MEASURE_SCHEMA,                \
+        {KG_REPLY("errors", KG_F_MAP), .nullable = true, .schema = KG_MEASURE_SCHEMA,             \
          .help = "Standard errors, by output."},                                                  \
         {KG_REPLY("gradients", KG_F_MAP), .nullable = true,                                       \
          .schema = KG_MAP_SCHEMA(KG_NUMBER_SCHEMA), .help = "By output, then by variable."},      \
@@ -125,14 +121,12 @@ const char *kg_trial_archive(kg_arena *arena, const kg_spec *spec, const kg_tria
     return out.bytes;
 }
 
-void kg_estimate_encode(kg_text *out, const kg_estimate *estimate)
+void kg_estimate_members(kg_text *out, const kg_estimate *estimate)
 {
-    kg_put_char(out, '{');
     kg_json_put_number(out, "mean", estimate->mean);
     kg_json_put_number(out, "std", estimate->std);
     kg_json_put_number(out, "lower", estimate->lower);
     kg_json_put_number(out, "upper", estimate->upper);
-    kg_put_char(out, '}');
 }
 
 static void put_predicted(kg_text *out, const kg_spec *spec, const kg_estimate *predicted)
@@ -145,7 +139,9 @@ static void put_predicted(kg_text *out, const kg_spec *spec, const kg_estimate *
     for (size_t o = 0; o < spec->outputs.count; o++)
         if (!isnan(predicted[o].mean)) {
             kg_json_key(out, spec->outputs.names[o]);
-            kg_estimate_encode(out, &predicted[o]);
+            kg_put_char(out, '{');
+            kg_estimate_members(out, &predicted[o]);
+            kg_put_char(out, '}');
         }
     kg_put_char(out, '}');
 }

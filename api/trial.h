@@ -47,6 +47,14 @@ typedef struct {
     kg_trial_row *rows;
 } kg_trial_list;
 
+/* clang-format off */
+#define KG_ESTIMATE_FIELDS \
+    {KG_REPLY("mean", KG_F_NUMBER), .nullable = true, .help = "The expected value."}, \
+    {KG_REPLY("std", KG_F_NUMBER), .nullable = true, .help = "Its deviation, without noise."}, \
+    {KG_REPLY("lower", KG_F_NUMBER), .nullable = true, .help = "The start of the 95% band."}, \
+    {KG_REPLY("upper", KG_F_NUMBER), .nullable = true, .help = "The end of the 95% band."}
+/* clang-format on */
+
 extern const kg_type kg_trial_type, kg_estimate_type;
 
 bool kg_trial_has_results(const kg_spec *spec, const kg_trial_row *trial);
@@ -59,7 +67,7 @@ bool kg_trial_usable(kg_scope *scope, const kg_spec *spec, const kg_trial_row *t
 const char *kg_trial_archive(kg_arena *arena, const kg_spec *spec, const kg_trial_row *trial,
                              int64_t now);
 
-void kg_estimate_encode(kg_text *out, const kg_estimate *estimate);
+void kg_estimate_members(kg_text *out, const kg_estimate *estimate);
 void kg_trial_encode(kg_text *out, const kg_spec *spec, const kg_trial_row *trial);
 /* Opens a reply's object, and writes its member "trials". */
 void kg_trials_encode(kg_text *out, const kg_spec *spec, const kg_trial_list *trials);

@@ -1,5 +1,8 @@
 #include "server/http/routes.h"
 
+#include "api/best.h"
+#include "api/break_even.h"
+#include "api/compare.h"
 #include "api/spec_edit.h"
 #include "server/http/handlers.h"
 
@@ -54,6 +57,22 @@ static const kg_route routes[] = {
      {"POST", TRIAL "/heartbeat", "heartbeat", "Renew a trial's lease", &kg_body_query,
       .body = &kg_heartbeat_type, .reply = &kg_trial_type,
       .traits = KG_TAKES_FORM | KG_BODY_OPTIONAL}},
+    {kg_handle_best,
+     {"GET", STUDY "/best", "getBest", "Get the best trials, and the model's recommendation",
+      &kg_best_query, .reply = &kg_best_type}},
+    {kg_handle_predict,
+     {"POST", STUDY "/predict", "predict", "Get the posterior at given points", &kg_ask_query,
+      .body = &kg_predict_type, .reply = &kg_predictions_type, .traits = KG_GIVES_CSV}},
+    {kg_handle_model,
+     {"GET", STUDY "/model", "getModel", "Get what was fitted, and how good it is",
+      &kg_report_query, .reply = &kg_reports_type}},
+    {kg_handle_compare,
+     {"POST", STUDY "/model/compare", "compareModels", "Compare several model settings",
+      &kg_body_query, .body = &kg_comparison_type, .reply = &kg_compared_type,
+      .traits = KG_BODY_OPTIONAL}},
+    {kg_handle_break_even,
+     {"GET", STUDY "/break-even", "getBreakEven", "Reckon when the surrogate has paid for itself",
+      &kg_break_even_query, .reply = &kg_break_even_type}},
     {kg_handle_health,
      {"GET", "/healthz", "health", "Check that the daemon answers", &kg_no_query,
       .reply = &health_type, .traits = KG_PUBLIC}},

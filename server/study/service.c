@@ -55,6 +55,7 @@ void kg_service_destroy(kg_service *service)
         pthread_join(service->reaper, NULL);
     kg_compute_destroy(service->compute);
     kg_store_close(service->store);
+    kg_model_cache_clear(&service->models);
     kg_spec_cache_clear(&service->specs);
     free(service);
 }

@@ -3,6 +3,7 @@
 #define KG_SERVER_STUDY_SERVICE_PARTS_H
 
 #include "server/study/ledger.h"
+#include "server/study/model_cache.h"
 #include "server/study/queue.h"
 #include "server/study/service.h"
 #include "server/study/spec_cache.h"
@@ -13,7 +14,8 @@ struct kg_service {
     kg_store *store;
     kg_compute *compute;
     kg_spec_cache specs;
-    kg_queue askers, watchers, reapers;
+    kg_model_cache models;
+    kg_queue askers, fitters, watchers, reapers;
     double started; /* CLOCK_MONOTONIC, in seconds */
     atomic_bool draining;
 
