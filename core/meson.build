@@ -30,6 +30,7 @@ core_sources = files(
   'problem.c',
   'search/batch.c',
   'search/criteria.c',
+  'search/fidelity.c',
   'search/hypervolume.c',
   'search/maximize.c',
   'search/merit.c',

@@ -90,12 +90,12 @@ static void describe_signal(const kg_gp *gp, kg_parameter *signal)
 static void describe_trend(const kg_gp *gp, kg_parameter *terms)
 {
     /* The constant is broad enough to be all but a free mean. */
-    terms[KG_TERM_CONSTANT] = held(KNOB(constant, 1.5));
-    const double centres[] = {0, KNOB(linear, -1), KNOB(bowlw, -2), KNOB(squares, -2.5),
-                              KNOB(cross, -2.5)};
+    terms[KG_TERM_CONSTANT] = held(KNOB(constant, 0.7));
+    const double centres[] = {0, KNOB(linear, -0.6), KNOB(bowlw, -1), KNOB(squares, -3),
+                              KNOB(cross, -3)};
     for (kg_term term = KG_TERM_LINEAR; term < KG_TERM_COUNT; term++)
         terms[term] = kg_trend_has(&gp->trend, term)
-                          ? around(centres[term], KNOB(trend_spread, 2.5), -14, 28)
+                          ? around(centres[term], KNOB(trend_spread, 2), -14, 28)
                           : held(0);
 }
 
@@ -107,7 +107,7 @@ static void describe_noise(const kg_gp *gp, kg_parameter *all)
         const size_t index = kg_gp_noise_index(gp, r);
         if (index != SIZE_MAX)
             all[index] =
-                (kg_parameter){true, KG_NO_NOISE, KG_NO_NOISE, 8, .decay = KNOB(noise_decay, 0.08)};
+                (kg_parameter){true, KG_NO_NOISE, KG_NO_NOISE, 8, .decay = KNOB(noise_decay, 0.1)};
     }
 }
 
@@ -116,7 +116,7 @@ static void describe_warp(const kg_gp *gp, kg_parameter *shape)
     const kg_warp_kind kind = gp->form.warp;
     const bool box_cox = kind == KG_WARP_FLOOR || kind == KG_WARP_CEILING;
     shape[KG_WARP_GAP] = box_cox || kind == KG_WARP_ASINH
-                             ? around(KNOB(gap, -1.5), KNOB(gap_spread, 2), KNOB(gap_lower, -20), 6)
+                             ? around(KNOB(gap, -1.2), KNOB(gap_spread, 1.6), KNOB(gap_lower, -20), 6)
                              : held(0);
     shape[KG_WARP_POWER] =
         box_cox && KNOB(fit_power, 1)
@@ -142,7 +142,7 @@ static void describe_links(const kg_gp *gp, kg_parameter *coefficients)
     for (size_t l = 0; l < gp->embedding.link_count; l++) {
         const kg_link *link = &gp->embedding.links[l];
         if (link->kind == KG_LINK_SHEAR)
-            coefficients[link->coefficient] = around(0, KNOB(shear_spread, 0.5), -1000, 1000);
+            coefficients[link->coefficient] = around(0, KNOB(shear_spread, 0.55), -1000, 1000);
         if (link->kind != KG_LINK_LEVEL)
             continue;
         coefficients[link->coefficient] = around(0, KNOB(level_spread, 1.5), -1000, 1000);

@@ -65,6 +65,11 @@ kg_status kg_batch_start(kg_batch *batch, kg_arena *arena, const kg_evidence *ev
     batch->ground = (kg_ground){.space = space, .used = batch->used};
     for (size_t v = 0; v < space->count; v++)
         batch->fixed[v] = request->fixed ? request->fixed[v] : NAN;
+    batch->fidelity = request->candidates ? space->count : kg_space_fidelity(space);
+    if (batch->fidelity < space->count && !isnan(batch->fixed[batch->fidelity]))
+        batch->fidelity = space->count;
+    if (batch->fidelity < space->count)
+        batch->fixed[batch->fidelity] = (double)space->variables[batch->fidelity].target;
     for (size_t t = 0; t < evidence->count; t++)
         if (evidence->outcomes[t] != KG_ABANDONED)
             (void)take(batch, kg_unit_of(evidence, t));
@@ -86,7 +91,25 @@ static const double *natural_form(const kg_batch *batch, const double *unit)
             return kg_clone(batch->arena, batch->offered[c], dimension);
     double *natural = kg_doubles(batch->arena, dimension);
     kg_region_to_natural(ground->region, unit, natural);
+    if (batch->fidelity < dimension)
+        natural[batch->fidelity] = kg_variable_from_unit(&ground->space->variables[batch->fidelity], unit[batch->fidelity]);
     return natural;
+}
+
+bool kg_batch_move_to_level(const kg_batch *batch, size_t level, double *unit)
+{
+    const kg_space *space = batch->ground.space;
+    const kg_mark mark = kg_arena_mark(batch->arena);
+    const double target = unit[batch->fidelity];
+    unit[batch->fidelity] = kg_variable_to_unit(&space->variables[batch->fidelity], (double)level);
+    const double *natural = natural_form(batch, unit);
+    bool valid = kg_space_admits(space, natural) && !kg_point_set_has(batch->used, unit);
+    for (size_t v = 0; v < space->count; v++)
+        valid &= kg_space_is_active(space, v, natural) == !isnan(natural[v]);
+    if (!valid)
+        unit[batch->fidelity] = target;
+    kg_arena_release(batch->arena, mark);
+    return valid;
 }
 
 const double *kg_batch_add(kg_batch *batch, const double *unit, kg_origin origin)
@@ -101,9 +124,13 @@ const double *kg_batch_add(kg_batch *batch, const double *unit, kg_origin origin
     for (size_t v = 0; v < whole.space->count; v++)
         if (batch->request->shared[v])
             batch->fixed[v] = natural[v];
+    if (batch->fidelity < whole.space->count && batch->request->shared[batch->fidelity])
+        batch->fidelity = whole.space->count;
     /* The point itself has those values, even if a search cannot find it again. */
-    if (!narrow(batch))
+    if (!narrow(batch)) {
         batch->ground = (kg_ground){whole.space, .used = whole.used, .candidates = copy};
+        batch->fidelity = whole.space->count;
+    }
     return copy;
 }
 
@@ -134,6 +161,20 @@ static void fill_from_candidates(kg_batch *batch, size_t count, kg_origin origin
     }
 }
 
+/* Most of a design is run at the cheapest level, and a little at the target to relate the two. */
+static void add_design_point(kg_batch *batch, double *unit, kg_origin origin)
+{
+    const kg_space *space = batch->ground.space;
+    if (batch->fidelity < space->count && batch->taken_count % (size_t)KNOB(target_every, 4)) {
+        const kg_variable *variable = &space->variables[batch->fidelity];
+        size_t cheapest = 0;
+        for (size_t level = 0; level < variable->level_count; level++)
+            cheapest = variable->costs[level] < variable->costs[cheapest] ? level : cheapest;
+        (void)kg_batch_move_to_level(batch, cheapest, unit);
+    }
+    (void)kg_batch_add(batch, unit, origin);
+}
+
 /* Whoever drew the bounds usually put them around their best guess. */
 static size_t start_at_centre(kg_batch *batch, kg_origin origin)
 {
@@ -145,7 +186,7 @@ static size_t start_at_centre(kg_batch *batch, kg_origin origin)
     kg_region_sample(batch->ground.region, &random, unit);
     for (size_t v = 0; v < problem->space.count; v++)
         if (problem->space.variables[v].type != KG_CATEGORICAL)
-            unit[v] = 0.5 + KNOB(centre_spread, 0.1) * (unit[v] - 0.5);
+            unit[v] = 0.5 + KNOB(centre_spread, 0.2) * (unit[v] - 0.5);
     if (!kg_region_repair(batch->ground.region, &random, unit))
         return 0;
     (void)kg_batch_add(batch, unit, origin);
@@ -162,12 +203,11 @@ static void fill_ground(kg_batch *batch, size_t design_size, size_t count, kg_or
     if (!count)
         return;
     const kg_problem *problem = batch->evidence->problem;
-    const kg_design design = {problem->search.initial_design, problem->seed, design_size,
-                              batch->taken_count, batch->taken};
+    const kg_design design = {problem->search.initial_design, problem->seed, kg_more(design_size, batch->taken_count ? 0 : count), batch->taken_count, batch->taken};
     double *units = kg_doubles(batch->arena, count * problem->space.count);
     count = kg_design_next(batch->arena, batch->ground.region, &design, batch->used, count, units);
     for (size_t i = 0; i < count; i++)
-        (void)kg_batch_add(batch, units + i * problem->space.count, origin);
+        add_design_point(batch, units + i * problem->space.count, origin);
 }
 
 void kg_batch_fill(kg_batch *batch, size_t design_size, size_t count, kg_origin origin)

@@ -132,7 +132,7 @@ static double ascend(const hunt *self, const kg_climb *climb, bool solve_first, 
         kg_merit cautious = *self->merit;
         cautious.criterion = NULL;
         cautious.hard_limits = true;
-        cautious.leeway = KNOB(caution, -1);
+        cautious.leeway = KNOB(caution, -1.2);
         (void)kg_polish(self->arena, &cautious, climb, point);
         kg_climb careful = *climb;
         careful.first_step = KNOB(careful_step, 1e-3);

@@ -144,3 +144,12 @@ void kg_outlook_add_pending(kg_outlook *outlook, const double *point)
         kg_surrogate_observe(goal->surrogate, point, expected(goal, point));
     outlook->pending[outlook->pending_count++] = point;
 }
+
+/* With nothing feasible yet, any feasible result is a gain, and a good one a little more so. */
+double kg_value_to_beat(const kg_outlook *outlook)
+{
+    double best = outlook->worst[0] + 0.5;
+    for (size_t i = 0; i < outlook->result_count; i++)
+        best = fmin(best, outlook->results[i]);
+    return best;
+}

@@ -35,4 +35,7 @@ size_t kg_believed_failures(const kg_evidence *evidence);
 /* Takes it that a trial at this point, which is borrowed, will come out as expected. */
 void kg_outlook_add_pending(kg_outlook *outlook, const double *point);
 
+/* For an outlook with one goal. */
+double kg_value_to_beat(const kg_outlook *outlook);
+
 #endif

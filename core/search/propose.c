@@ -3,6 +3,7 @@
 #include "core/math/knob.h"
 #include "core/math/vector.h"
 #include "core/search/batch.h"
+#include "core/search/fidelity.h"
 #include "core/search/models.h"
 #include "core/search/replicates.h"
 #include "core/search/state.h"
@@ -26,10 +27,9 @@ static size_t design_size(const kg_problem *problem)
 {
     if (problem->search.initial_size)
         return problem->search.initial_size;
-    return kg_fewer(kg_more((size_t)KNOB(least_design, 4),
-                            (size_t)(KNOB(design_slope, 1) * (double)problem->space.count +
-                                     KNOB(design_plus, 1))),
-                    LARGEST_AUTO_DESIGN);
+    const size_t variables = problem->space.count;
+    const size_t size = kg_fewer(kg_more(4, (size_t)((double)variables + KNOB(design_plus, 1) + 0.5)), LARGEST_AUTO_DESIGN);
+    return kg_space_fidelity(&problem->space) < variables ? (size_t)(KNOB(cheap_design, 2) * (double)size) : size;
 }
 
 /* The latest trials that are still expected back. */
@@ -102,10 +102,12 @@ static void search(const call *self, kg_batch *batch, size_t design)
         const size_t index = batch->count;
         const kg_origin origin =
             kg_choose_point(arena, outlook, ground, self->history->count + index, point);
-        if (origin == KG_ORIGIN_FALLBACK)
+        if (origin == KG_ORIGIN_FALLBACK) {
             kg_batch_fill(batch, design, 1, KG_ORIGIN_GLOBAL);
-        else
+        } else {
+            kg_choose_fidelity(batch, outlook, point);
             (void)kg_batch_add(batch, point, origin);
+        }
         if (batch->count == index)
             return;
         const double *added = batch->taken + (batch->taken_count - 1) * self->problem->space.count;
@@ -158,5 +160,5 @@ size_t kg_propose_bytes(const kg_problem *problem, const kg_history *history,
     const size_t per_point = 3 * dimension + 4 * outputs + 24;
     const size_t numbers = points * per_point + request->count * 4 * outputs +
                            kg_search_model_doubles(problem, history, request->count);
-    return numbers * sizeof(double) + ((size_t)4 << 20);
+    return numbers * sizeof(double) + kg_design_bytes(&problem->space, kg_more(design_size(problem), request->count)) + ((size_t)4 << 20);
 }

@@ -35,15 +35,6 @@ static void keep_away_from_pending(plan *self)
     self->ground.ball_count = outlook->pending_count;
 }
 
-/* With nothing feasible yet, any feasible result is a gain, and a good one a little more so. */
-static double value_to_beat(const kg_outlook *outlook)
-{
-    double best = outlook->worst[0] + KNOB(unbeaten, 0.5);
-    for (size_t i = 0; i < outlook->result_count; i++)
-        best = fmin(best, outlook->results[i]);
-    return best;
-}
-
 /* The reference point lies beyond the front's worst values, so that its ends can grow. */
 static void aim_at_front(plan *self)
 {
@@ -195,8 +186,8 @@ static kg_origin search_by_itself(plan *self, double *point)
     const kg_target *goal = &self->merit.goals[0];
     const double results = (double)outlook->evidence->completed_count,
                  dimension = (double)self->merit.dimension;
-    self->merit.doubt = KNOB(doubt, 1) * (1 + KNOB(early_doubt, 0) * (dimension + 1) / results);
-    self->merit.edge_discount = KNOB(edge, 0.5);
+    self->merit.doubt = KNOB(doubt, 1.05) * (1 + KNOB(early_doubt, 0.25) * (dimension + 1) / results);
+    self->merit.edge_discount = KNOB(edge, 0.7);
     const double score = maximize(self, point);
     if (isnan(score))
         return KG_ORIGIN_FALLBACK;
@@ -212,7 +203,7 @@ static kg_origin search_by_itself(plan *self, double *point)
     const double local_gain =
         gain_for_user(goal, self->merit.aim.best, exp(maximize(&local, near))) / yardstick;
     if (local_gain > exp(KNOB(spent, -10)) &&
-        local_gain * exp(KNOB(local_favour, 1) + KNOB(local_swing, 1) * (self->turn % 2 ? 1 : -1)) >
+        local_gain * exp(KNOB(local_favour, 0) + KNOB(local_swing, 0.5) * (self->turn % 2 ? 1 : -1)) >
             gain) {
         kg_copy(self->merit.dimension, near, point);
         return KG_ORIGIN_LOCAL;
@@ -246,7 +237,7 @@ static void take_aim(plan *self, kg_acquisition_kind acquisition, double *point)
     if (merit->goal_count > 1)
         aim_at_front(self);
     if (merit->goal_count == 1)
-        merit->aim = (kg_aim){value_to_beat(self->outlook),
+        merit->aim = (kg_aim){kg_value_to_beat(self->outlook),
                               settings->alpha.given ? settings->alpha.value : DEFAULT_ALPHA, 1};
     if (merit->goal_count == 1 && acquisition == KG_WB2S)
         weigh_improvement(self, point);

@@ -103,9 +103,9 @@ static double handicap(const options *open, const kg_form *form)
                                          [KG_WARP_CEILING] = KNOB(h_ceiling, 1),
                                          [KG_WARP_ASINH] = KNOB(h_asinh, 1)};
     const double variables = (double)open->data->space->count;
-    return warps[form->warp] + form->log_inputs * KNOB(h_log_inputs, 1) +
+    return warps[form->warp] + form->log_inputs * KNOB(h_log_inputs, 0.5) +
            form->sheared *
-               (KNOB(h_shear, 1) + KNOB(h_shear2, 0.5) * variables * (variables - 1) / 2) +
+               (KNOB(h_shear, 0.3) + KNOB(h_shear2, 0.5) * variables * (variables - 1) / 2) +
            form->correlated_levels * KNOB(h_levels, 2) +
            (form->kernel == KG_SQUARED_EXPONENTIAL) * KNOB(h_se, 0) +
            (form->kernel == KG_MATERN32) * KNOB(h_m32, 1);
@@ -178,7 +178,7 @@ static bool try_rough_kernel(const options *open, candidate *entry)
     const bool differs = entry->form.kernel != KG_MATERN32;
     entry->form.kernel = differs ? KG_MATERN32 : KG_MATERN52;
     entry->theta[open->layout.common_scale] += differs ? -0.5 : 0.5;
-    return KNOB(m32, 0);
+    return KNOB(m32, 1);
 }
 
 static bool try_other_metric(const options *open, candidate *entry)
