@@ -70,7 +70,7 @@ static double negative_log_posterior(void *context, const double *x, double *gra
     return -value;
 }
 
-double kg_gp_fit(kg_arena *arena, kg_gp *gp, size_t evaluations, double *theta)
+double kg_gp_fit(kg_arena *arena, kg_gp *gp, size_t evaluations, double to_beat, double *theta)
 {
     const kg_mark mark = kg_arena_mark(arena);
     const size_t count = gp->layout.count;
@@ -105,6 +105,8 @@ double kg_gp_fit(kg_arena *arena, kg_gp *gp, size_t evaluations, double *theta)
         .evaluations = evaluations,
         .tolerance = gp->data->settings->priors == KG_NO ? 1e-6 : KNOB(fit_tolerance, 0.02),
         .first_step = KNOB(fit_step, 1),
+        .patience = isfinite(to_beat) ? (size_t)KNOB(patience, 4) : 0,
+        .bar = -to_beat,
     };
     const double score = -kg_minimize(arena, &problem, x);
     kg_fill(count, NAN, theta);

@@ -329,8 +329,15 @@ static bool factorize(kg_gp *gp)
     return kg_cholesky(gp->factor);
 }
 
-void kg_gp_solve(kg_gp *gp)
+static void resize(kg_gp *gp, size_t count)
 {
+    gp->count = count;
+    gp->factor.rows = gp->factor.columns = gp->basis.rows = gp->sites.positions.rows = count;
+}
+
+void kg_gp_solve(kg_gp *gp, size_t count)
+{
+    resize(gp, count);
     kg_copy(gp->count, gp->whitened, gp->alpha);
     kg_fill(gp->capacity - gp->count, 0, gp->alpha + gp->count);
     kg_solve_upper(gp->factor, gp->alpha);
@@ -355,8 +362,8 @@ static double log_determinant(kg_matrix factor)
 
 bool kg_gp_condition(kg_gp *gp, const double *theta)
 {
-    const size_t count = gp->count = gp->data->row_count;
-    gp->factor.rows = gp->factor.columns = gp->basis.rows = gp->sites.positions.rows = count;
+    const size_t count = gp->data->row_count;
+    resize(gp, count);
     kg_copy(gp->layout.count, theta, gp->theta);
     gp->signal = gp->profiled ? 1 : exp(theta[gp->layout.signal]);
     place_sites(gp);
@@ -370,7 +377,7 @@ bool kg_gp_condition(kg_gp *gp, const double *theta)
             return false;
     }
     kg_solve_lower(gp->factor, gp->whitened);
-    kg_gp_solve(gp);
+    kg_gp_solve(gp, count);
 
     const double rows = (double)count, misfit = kg_dot(count, gp->whitened, gp->whitened);
     if (gp->profiled) {

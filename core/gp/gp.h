@@ -90,8 +90,8 @@ size_t kg_gp_noise_index(const kg_gp *gp, size_t row);
 double kg_gp_task_noise(const kg_gp *gp, size_t task, double value);
 /* Multiplies the values in a column by the coupling of each site's task with this one. */
 void kg_gp_couple(const kg_gp *gp, size_t task, size_t first, double *values);
-/* Recomputes alpha and beta from whitened. */
-void kg_gp_solve(kg_gp *gp);
+/* Keeps the first count rows of the factor and of whitened, and recomputes alpha and beta. */
+void kg_gp_solve(kg_gp *gp, size_t count);
 
 static inline double kg_log_likelihood(kg_likelihood terms)
 {

@@ -186,7 +186,7 @@ void kg_posterior_covariance(kg_arena *arena, kg_posterior *posterior, const siz
 }
 
 bool kg_gp_observe(kg_gp *gp, kg_posterior *posterior, size_t member, const double *point,
-                   double value)
+                   double value, bool exact)
 {
     const size_t row = gp->count, task = kg_task_of(&gp->features, member, point);
     if (row == gp->capacity)
@@ -194,7 +194,7 @@ bool kg_gp_observe(kg_gp *gp, kg_posterior *posterior, size_t member, const doub
     const double mean = load(posterior, 0, task, point);
     whiten(posterior, 1);
     const double pivot = sqrt(variance_of(posterior, 0) + gp->jitter * posterior->prior[0] +
-                              kg_gp_task_noise(gp, task, value));
+                              (exact ? 0 : kg_gp_task_noise(gp, task, value)));
     for (size_t r = 0; r < row; r++)
         kg_column_of(gp->factor, r)[row] = posterior->cross.at[r];
     kg_column_of(gp->factor, row)[row] = pivot;
@@ -204,8 +204,12 @@ bool kg_gp_observe(kg_gp *gp, kg_posterior *posterior, size_t member, const doub
         kg_column_of(gp->basis, f)[row] = posterior->basis.at[f] / gp->trend_weights[f];
     gp->tasks[row] = task;
     gp->whitened[row] = (value - mean) / pivot;
-    gp->count++;
-    gp->factor.rows = gp->factor.columns = gp->basis.rows = gp->sites.positions.rows = gp->count;
-    kg_gp_solve(gp);
+    kg_gp_solve(gp, row + 1);
     return true;
+}
+
+void kg_gp_forget(kg_gp *gp)
+{
+    if (gp->count > gp->data->row_count)
+        kg_gp_solve(gp, gp->data->row_count);
 }

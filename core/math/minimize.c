@@ -1,11 +1,12 @@
 #include "core/math/minimize.h"
 
+#include "core/math/knob.h"
 #include "core/math/linear.h"
 #include "core/math/vector.h"
 
 #include <nlopt.h>
 
-enum { REMEMBERED_STEPS = 10 };
+enum { REMEMBERED_STEPS = 10, PACE_WINDOW = 3 };
 static const double CONSTRAINT_TOLERANCE = 1e-9;
 
 /* Both methods take the gradient itself as their first step. So NLopt sees the variables
@@ -16,9 +17,23 @@ typedef struct {
     double scale;
     double *x, value, *gradient; /* the latest evaluation */
     double *best_x, best_value;
+    nlopt_opt solver;
+    size_t evaluations;
+    double recent[PACE_WINDOW]; /* the best values, as a ring */
     bool constraints_known;
     double *limits, *limit_gradients;
 } run;
+
+static bool hopeless(run *self)
+{
+    const kg_minimization *problem = self->problem;
+    double *earlier = &self->recent[self->evaluations++ % PACE_WINDOW];
+    const double pace = (*earlier - self->best_value) / PACE_WINDOW;
+    *earlier = self->best_value;
+    const double left = (double)problem->evaluations - (double)self->evaluations;
+    return problem->patience && self->evaluations > kg_more(problem->patience, PACE_WINDOW) &&
+           self->best_value - KNOB(pace, 0.5) * pace * left > problem->bar;
+}
 
 static void evaluate(run *self)
 {
@@ -33,6 +48,8 @@ static void evaluate(run *self)
         self->best_value = self->value;
         kg_copy(dimension, self->x, self->best_x);
     }
+    if (hopeless(self))
+        nlopt_force_stop(self->solver);
 }
 
 static void move_to(run *self, const double *scaled)
@@ -101,6 +118,7 @@ static void solve(kg_arena *arena, run *self)
     nlopt_opt solver = nlopt_create(limits ? NLOPT_LD_SLSQP : NLOPT_LD_LBFGS, (unsigned)dimension);
     if (!solver)
         kg_arena_escape(arena);
+    self->solver = solver;
     nlopt_set_min_objective(solver, objective, self);
     nlopt_set_lower_bounds(solver, lower);
     nlopt_set_upper_bounds(solver, upper);

@@ -15,6 +15,11 @@ typedef struct {
     double tolerance;   /* stop once a step gains less */
     double first_step;  /* the length of a sensible step */
 
+    /* If not 0, gives up after so many evaluations unless it is below the bar, or the pace of the
+     * latest ones would take it there in time. */
+    size_t patience;
+    double bar;
+
     /* Fills values, of which the first equality_count must be 0 and the rest at most 0, and
      * one gradient for each, row by row. */
     void (*constraints)(void *context, const double *x, double *values, double *gradients);

@@ -92,7 +92,8 @@ static const double *natural_form(const kg_batch *batch, const double *unit)
     double *natural = kg_doubles(batch->arena, dimension);
     kg_region_to_natural(ground->region, unit, natural);
     if (batch->fidelity < dimension)
-        natural[batch->fidelity] = kg_variable_from_unit(&ground->space->variables[batch->fidelity], unit[batch->fidelity]);
+        natural[batch->fidelity] = kg_variable_from_unit(&ground->space->variables[batch->fidelity],
+                                                         unit[batch->fidelity]);
     return natural;
 }
 
@@ -203,9 +204,12 @@ static void fill_ground(kg_batch *batch, size_t design_size, size_t count, kg_or
     if (!count)
         return;
     const kg_problem *problem = batch->evidence->problem;
-    const kg_design design = {problem->search.initial_design, problem->seed, kg_more(design_size, batch->taken_count ? 0 : count), batch->taken_count, batch->taken};
+    const kg_design design = {problem->search.initial_design, problem->seed,
+                              kg_more(design_size, batch->taken_count ? 0 : count),
+                              batch->taken_count, batch->taken};
     double *units = kg_doubles(batch->arena, count * problem->space.count);
     count = kg_design_next(batch->arena, batch->ground.region, &design, batch->used, count, units);
+
     for (size_t i = 0; i < count; i++)
         add_design_point(batch, units + i * problem->space.count, origin);
 }

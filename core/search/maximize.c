@@ -6,10 +6,10 @@
 #include "core/search/polish.h"
 #include "core/surrogate/evidence.h"
 
-#define FAR_SAMPLES ((size_t)KNOB(far, 192))
-#define NEAR_SAMPLES ((size_t)KNOB(near, 128))
-#define FAR_STARTS ((size_t)KNOB(far_starts, 2))
-#define NEAR_STARTS ((size_t)KNOB(near_starts, 2))
+#define FAR_SAMPLES ((size_t)KNOB(far, 96))
+#define NEAR_SAMPLES ((size_t)KNOB(near, 64))
+#define FAR_STARTS ((size_t)KNOB(far_starts, 1))
+#define NEAR_STARTS ((size_t)KNOB(near_starts, 1))
 enum { MOST_PERTURBED = 12, MOST_BRANCHES = 4, MOST_NEIGHBOURS = 64, MOST_HOPS = 4 };
 static const double WIDEST_SCATTER = 0.3, NARROWEST_SCATTER = 1e-3;
 /* Below the score of any point outside the balls that is worth having. */
@@ -186,8 +186,13 @@ static void climb_from(hunt *self, const double *start, double first_step, bool 
     bool *moving = KG_NEW(self->arena, bool, self->dimension);
     for (size_t v = 0; v < self->dimension; v++)
         moving[v] = kg_region_can_slide(ground->region, start, v);
-    const kg_climb climb = {ground->space, ground->region, self->lower,
-                            self->upper,   moving,         first_step};
+    const kg_climb climb = {ground->space,
+                            ground->region,
+                            self->lower,
+                            self->upper,
+                            moving,
+                            first_step,
+                            solve_first ? NAN : self->best_score};
     /* Rounding only loses, so a relaxed point that is no better needs none. */
     if (!(ascend(self, &climb, solve_first, point) <= self->best_score)) {
         round_well(self, &climb, moving, solve_first, point);

@@ -35,6 +35,15 @@ static double doubt_at(const kg_merit *merit, const double *point, double slope,
     return merit->doubt * exp(-weight * edginess);
 }
 
+/* A noisy result settles only part of the doubt: the mean would move by sd^2 / hypot(sd, noise). */
+static kg_score score_through_noise(const kg_merit *merit, kg_moments at)
+{
+    const double share = at.sd / sqrt(at.sd * at.sd + merit->noise * merit->noise);
+    kg_score score = merit->criterion((kg_moments){at.mean, at.sd * share}, &merit->aim);
+    score.d_sd *= share * (2 - share * share);
+    return score;
+}
+
 /* Scores the goals' moments, and leaves the derivatives in those in slopes. */
 static double score_goals(const kg_merit *merit, double doubt)
 {
@@ -47,7 +56,7 @@ static double score_goals(const kg_merit *merit, double doubt)
     for (size_t g = 0; g < merit->goal_count; g++) {
         kg_score *slope = &merit->slopes[g];
         if (!merit->front) {
-            *slope = merit->criterion ? merit->criterion(merit->moments[g], &merit->aim)
+            *slope = merit->criterion ? score_through_noise(merit, merit->moments[g])
                                       : (kg_score){-merit->moments[g].mean, -1, 0};
             score += slope->value;
         }

@@ -3,7 +3,7 @@
 #include "core/math/knob.h"
 #include "core/math/vector.h"
 
-enum { MOST_ROWS = 1000, MOST_FITTED_ROWS = 200 };
+enum { MOST_ROWS = 600, MOST_FITTED_ROWS = 200 };
 /* Of all the outputs' factors together. */
 static const double MOST_ENTRIES = 8e6;
 
@@ -48,7 +48,7 @@ static kg_effort effort_for(size_t rows, size_t news, bool warm)
 {
     if (!warm)
         return (kg_effort){(size_t)KNOB(cold_evals, 30), (size_t)KNOB(cold_challenges, 12)};
-    if ((double)news < 1 + floor((double)rows / KNOB(refit_rows, 100)))
+    if ((double)news < 1 + floor((double)rows / KNOB(refit_rows, 20)))
         return (kg_effort){0};
     return (kg_effort){(size_t)KNOB(evals, 20), (size_t)KNOB(challenges, 3)};
 }
@@ -91,7 +91,7 @@ kg_surrogate **kg_fit_models(const kg_resources *resources, const kg_evidence *e
     const size_t most_rows = kg_most_search_rows(problem);
     fitting self = {
         .evidence = evidence,
-        .selection = {most_rows, MOST_FITTED_ROWS, focus, 0.5},
+        .selection = {most_rows, (size_t)KNOB(fit_rows, 200), focus, 0.5},
         .spare = spare,
         .choices = choices,
         .surrogates = KG_NEW(resources->arena, kg_surrogate *, problem->output_count + 1),

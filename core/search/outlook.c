@@ -1,5 +1,6 @@
 #include "core/search/outlook.h"
 
+#include "core/math/knob.h"
 #include "core/math/rank.h"
 #include "core/math/vector.h"
 
@@ -76,11 +77,8 @@ static void believe_failures(const kg_outlook *outlook)
         if (evidence->outcomes[t] != KG_FAILED)
             continue;
         left--;
-        for (size_t g = 0; g < outlook->merit.goal_count; g++) {
-            const kg_target *goal = &outlook->merit.goals[g];
-            const double *point = kg_unit_of(evidence, t);
-            kg_surrogate_observe(goal->surrogate, point, expected(goal, point));
-        }
+        for (size_t g = 0; g < outlook->merit.goal_count; g++)
+            kg_surrogate_believe(outlook->merit.goals[g].surrogate, kg_unit_of(evidence, t), true);
     }
 }
 
@@ -119,6 +117,22 @@ kg_outlook *kg_outlook_create(kg_arena *arena, const kg_evidence *evidence,
     return outlook;
 }
 
+void kg_outlook_allow_for_noise(kg_outlook *outlook)
+{
+    const kg_space *space = outlook->merit.space;
+    if (outlook->merit.goal_count != 1 || !outlook->feasible_count ||
+        !kg_objective_count(outlook->evidence->problem))
+        return;
+    kg_surrogate *goal = outlook->merit.goals->surrogate;
+    outlook->merit.noise = KNOB(noise_discount, 1) * kg_surrogate_noise(goal, outlook->leaders[0]);
+    /* Where every variable is discrete, only a repeat can show that the best point was lucky. */
+    bool continuous = false;
+    for (size_t v = 0; v < space->count; v++)
+        continuous |= isinf(kg_variable_size(&space->variables[v]));
+    if (continuous)
+        kg_surrogate_believe(goal, outlook->leaders[0], true);
+}
+
 static bool at_target_fidelity(const kg_space *space, const double *point)
 {
     const size_t fidelity = kg_space_fidelity(space);
@@ -136,12 +150,13 @@ void kg_outlook_add_pending(kg_outlook *outlook, const double *point)
          limit++) {
         const double mean = expected(limit, point);
         feasible &= mean >= limit->lower && mean <= limit->upper;
-        kg_surrogate_observe(limit->surrogate, point, mean);
+        kg_surrogate_believe(limit->surrogate, point, false);
     }
     if (feasible)
         add_result(outlook, point);
     for (const kg_target *goal = merit->goals; goal < merit->goals + merit->goal_count; goal++)
-        kg_surrogate_observe(goal->surrogate, point, expected(goal, point));
+        kg_surrogate_believe(goal->surrogate, point, false);
+
     outlook->pending[outlook->pending_count++] = point;
 }
 

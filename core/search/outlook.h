@@ -21,7 +21,7 @@ typedef struct {
     double *results; /* by result, then goal */
     double *worst;   /* by goal, of all that was told */
 
-    size_t pending_count;
+    size_t pending_count, earlier_count; /* the first of them are from earlier asks */
     const double **pending;
 } kg_outlook;
 
@@ -31,6 +31,11 @@ kg_outlook *kg_outlook_create(kg_arena *arena, const kg_evidence *evidence,
 
 /* How many rows kg_outlook_create adds to the goals' surrogates. */
 size_t kg_believed_failures(const kg_evidence *evidence);
+
+/* Under noise, expected improvement keeps returning to the best point, for what is uncertain about
+ * its value. Only the difference from it matters, so this takes that value as known, in a spare
+ * row, and tells the merit the noise. Without noise it changes nothing. */
+void kg_outlook_allow_for_noise(kg_outlook *outlook);
 
 /* Takes it that a trial at this point, which is borrowed, will come out as expected. */
 void kg_outlook_add_pending(kg_outlook *outlook, const double *point);

@@ -155,6 +155,9 @@ double kg_polish(kg_arena *arena, const kg_merit *merit, const kg_climb *climb, 
         /* A mean is wanted to many digits, and a log score to few. */
         .tolerance = merit->criterion || merit->front ? KNOB(polish_tolerance, 1e-3) : 1e-10,
         .first_step = climb->first_step,
+        .patience =
+            constraint_count || !isfinite(climb->to_beat) ? 0 : (size_t)KNOB(polish_patience, 4),
+        .bar = -climb->to_beat,
         .constraints = constraints,
         .constraint_count = constraint_count,
         .equality_count = equality_count,

@@ -11,6 +11,7 @@ typedef struct {
     const double *lower, *upper; /* a box in unit form */
     const bool *moving;          /* by variable */
     double first_step;
+    double to_beat; /* a climb that falls well short of this is cut off; NaN for none */
 } kg_climb;
 
 /* Moves a unit point uphill, keeping to the linear constraints and the merit's hard limits as far

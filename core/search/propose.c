@@ -28,8 +28,11 @@ static size_t design_size(const kg_problem *problem)
     if (problem->search.initial_size)
         return problem->search.initial_size;
     const size_t variables = problem->space.count;
-    const size_t size = kg_fewer(kg_more(4, (size_t)((double)variables + KNOB(design_plus, 1) + 0.5)), LARGEST_AUTO_DESIGN);
-    return kg_space_fidelity(&problem->space) < variables ? (size_t)(KNOB(cheap_design, 2) * (double)size) : size;
+    const size_t size = kg_fewer(
+        kg_more(4, (size_t)((double)variables + KNOB(design_plus, 1) + 0.5)), LARGEST_AUTO_DESIGN);
+    return kg_space_fidelity(&problem->space) < variables
+               ? (size_t)(KNOB(cheap_design, 2) * (double)size)
+               : size;
 }
 
 /* The latest trials that are still expected back. */
@@ -45,19 +48,27 @@ static size_t find_pending(const kg_evidence *evidence, size_t most, const doubl
     return count;
 }
 
-static kg_estimate *predict(kg_arena *arena, const kg_outlook *outlook, const double *point)
+/* From the results alone: what was assumed of pending trials would overstate the certainty. */
+static void add_predictions(const kg_batch *batch, kg_surrogate *const *surrogates)
 {
-    const size_t outputs = outlook->evidence->problem->output_count;
-    kg_estimate *estimates = KG_NEW(arena, kg_estimate, outputs);
+    const kg_problem *problem = batch->evidence->problem;
+    const size_t outputs = problem->output_count;
+    const double *points =
+        batch->taken + (batch->taken_count - batch->count) * problem->space.count;
+    kg_estimate *estimates = KG_NEW(batch->arena, kg_estimate, batch->count * outputs);
+    kg_moments *moments = KG_NEW(batch->arena, kg_moments, batch->count);
     for (size_t o = 0; o < outputs; o++) {
-        estimates[o] = (kg_estimate){NAN, NAN, NAN, NAN};
-        if (!outlook->surrogates[o])
-            continue;
-        kg_moments moments;
-        kg_surrogate_batch(outlook->surrogates[o], 1, point, &moments);
-        estimates[o] = kg_surrogate_estimate(outlook->surrogates[o], moments);
+        if (surrogates[o]) {
+            kg_surrogate_forget(surrogates[o]);
+            kg_surrogate_batch(surrogates[o], batch->count, points, moments);
+        }
+        for (size_t i = 0; i < batch->count; i++)
+            estimates[i * outputs + o] = surrogates[o]
+                                             ? kg_surrogate_estimate(surrogates[o], moments[i])
+                                             : (kg_estimate){NAN, NAN, NAN, NAN};
     }
-    return estimates;
+    for (size_t i = 0; i < batch->count; i++)
+        batch->suggestions[i].predicted = estimates + i * outputs;
 }
 
 static kg_outlook *fit_outlook(const call *self, const kg_batch *batch)
@@ -74,17 +85,22 @@ static kg_outlook *fit_outlook(const call *self, const kg_batch *batch)
     const size_t most_pending = kg_most_search_rows(problem);
     const double **pending = KG_NEW(arena, const double *, most_pending);
     const size_t pending_count = find_pending(evidence, most_pending, pending);
-    const size_t spare = pending_count + self->request->count - 1;
+    const size_t spare = pending_count + self->request->count;
 
     kg_choice *choices = kg_state_read(arena, self->request->state, problem->output_count + 1);
     kg_surrogate **surrogates = kg_fit_models(self->resources, evidence, focus,
                                               spare + kg_believed_failures(evidence), choices);
-    self->proposal->state = kg_state_write(arena, problem->output_count + 1, choices);
 
     kg_outlook *outlook = kg_outlook_create(arena, evidence, &standing, surrogates, spare);
-    for (size_t i = 0; outlook && i < pending_count; i++)
+    self->proposal->state = kg_state_write(arena, problem->output_count + 1, choices);
+    if (!outlook)
+        return NULL;
+    if (!problem->search.acquisition)
+        kg_outlook_allow_for_noise(outlook);
+    for (size_t i = 0; i < pending_count; i++)
         kg_outlook_add_pending(outlook, pending[i]);
-    for (size_t t = batch->taken_count - batch->count; outlook && t < batch->taken_count; t++)
+    outlook->earlier_count = pending_count;
+    for (size_t t = batch->taken_count - batch->count; t < batch->taken_count; t++)
         kg_outlook_add_pending(outlook, batch->taken + t * problem->space.count);
     return outlook;
 }
@@ -109,13 +125,15 @@ static void search(const call *self, kg_batch *batch, size_t design)
             (void)kg_batch_add(batch, point, origin);
         }
         if (batch->count == index)
-            return;
-        const double *added = batch->taken + (batch->taken_count - 1) * self->problem->space.count;
-        batch->suggestions[index].predicted = predict(arena, outlook, added);
+            break;
         if (batch->count < wanted)
-            kg_outlook_add_pending(outlook, added);
+            kg_outlook_add_pending(outlook, batch->taken + (batch->taken_count - 1) *
+                                                               self->problem->space.count);
     }
-    kg_batch_fill(batch, design, wanted - batch->count, KG_ORIGIN_FALLBACK);
+    if (outlook)
+        add_predictions(batch, outlook->surrogates);
+    else
+        kg_batch_fill(batch, design, wanted - batch->count, KG_ORIGIN_FALLBACK);
 }
 
 static kg_status propose(void *context)
@@ -160,5 +178,7 @@ size_t kg_propose_bytes(const kg_problem *problem, const kg_history *history,
     const size_t per_point = 3 * dimension + 4 * outputs + 24;
     const size_t numbers = points * per_point + request->count * 4 * outputs +
                            kg_search_model_doubles(problem, history, request->count);
-    return numbers * sizeof(double) + kg_design_bytes(&problem->space, kg_more(design_size(problem), request->count)) + ((size_t)4 << 20);
+    return numbers * sizeof(double) +
+           kg_design_bytes(&problem->space, kg_more(design_size(problem), request->count)) +
+           ((size_t)4 << 20);
 }

@@ -6,8 +6,9 @@
 
 enum { MOST_ANCHORS = 5, EARLY_RESULTS = 12 };
 static const double DEFAULT_ALPHA = 2, OPTIMISM = 3;
-/* Pending trials are kept this far apart, so that each of a batch is worth its cost. */
-static const double PENDING_SPACING = 0.015;
+/* How far a point keeps from others that are pending: a little from earlier asks, which may be
+ * about to pay off, and visibly within a batch, so that each well of a plate is worth its cost. */
+static const double PENDING_SPACING = 0.003, BATCH_SPACING = 0.012;
 
 typedef struct {
     kg_arena *arena;
@@ -30,7 +31,9 @@ static void keep_away_from_pending(plan *self)
         0.25 * pow((double)outlook->pending_count + 1, -1 / (double)self->merit.dimension);
     kg_ball *balls = KG_NEW(self->arena, kg_ball, outlook->pending_count);
     for (size_t i = 0; i < outlook->pending_count; i++)
-        balls[i] = (kg_ball){outlook->pending[i], fmin(PENDING_SPACING, room)};
+        balls[i] =
+            (kg_ball){outlook->pending[i],
+                      fmin(i < outlook->earlier_count ? PENDING_SPACING : BATCH_SPACING, room)};
     self->ground.balls = balls;
     self->ground.ball_count = outlook->pending_count;
 }
@@ -186,8 +189,13 @@ static kg_origin search_by_itself(plan *self, double *point)
     const kg_target *goal = &self->merit.goals[0];
     const double results = (double)outlook->evidence->completed_count,
                  dimension = (double)self->merit.dimension;
-    self->merit.doubt = KNOB(doubt, 1.05) * (1 + KNOB(early_doubt, 0.25) * (dimension + 1) / results);
+    self->merit.doubt =
+        KNOB(doubt, 1.05) * (1 + KNOB(early_doubt, 0.25) * (dimension + 1) / results);
     self->merit.edge_discount = KNOB(edge, 0.7);
+
+    if (dimension >= KNOB(boxed_from, 20) && self->turn % (size_t)KNOB(box_period, 4))
+        self->ground.reach = trusted_reach(self);
+
     const double score = maximize(self, point);
     if (isnan(score))
         return KG_ORIGIN_FALLBACK;
@@ -195,34 +203,20 @@ static kg_origin search_by_itself(plan *self, double *point)
         return KG_ORIGIN_GLOBAL;
     const double yardstick = typical_gap(self);
     const double gain = gain_for_user(goal, self->merit.aim.best, exp(score)) / yardstick;
+    if (gain > exp(KNOB(spent, -10)))
+        return KG_ORIGIN_GLOBAL;
 
-    plan local = *self;
     double *near = kg_doubles(self->arena, self->merit.dimension);
-    local.ground.reach = trusted_reach(self);
-    local.merit.doubt = KNOB(local_doubt, 0.5);
-    const double local_gain =
-        gain_for_user(goal, self->merit.aim.best, exp(maximize(&local, near))) / yardstick;
-    if (local_gain > exp(KNOB(spent, -10)) &&
-        local_gain * exp(KNOB(local_favour, 0) + KNOB(local_swing, 0.5) * (self->turn % 2 ? 1 : -1)) >
-            gain) {
-        kg_copy(self->merit.dimension, near, point);
+    if (self->turn % (size_t)KNOB(polish_every, 2) == 0 && gain > exp(KNOB(finished, -18)))
         return KG_ORIGIN_LOCAL;
-    }
-    if (local_gain > exp(KNOB(spent, -10)))
-        return KG_ORIGIN_GLOBAL;
-    if (self->turn % 5 == 0 && local_gain > 1e-9) {
-        kg_copy(self->merit.dimension, near, point);
-        return KG_ORIGIN_LOCAL;
-    }
-    if (KNOB(basins, 1) && gain < exp(KNOB(basin_gain, -3)) && descend_elsewhere(self, near)) {
+    self->ground.reach = 1;
+    if (KNOB(basins, 1) && descend_elsewhere(self, near)) {
         kg_copy(self->merit.dimension, near, point);
         return KG_ORIGIN_GLOBAL;
     }
-    if (gain < exp(KNOB(explore_gain, -7))) {
-        self->merit.doubt *= KNOB(explore_doubt, 2);
-        self->merit.aim.best -= KNOB(explore_margin, 0.03);
-        (void)maximize(self, point);
-    }
+    self->merit.doubt *= KNOB(explore_doubt, 2);
+    self->merit.aim.best -= KNOB(explore_margin, 0.03);
+    (void)maximize(self, point);
     return KG_ORIGIN_GLOBAL;
 }
 

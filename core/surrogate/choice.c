@@ -111,12 +111,13 @@ static double handicap(const options *open, const kg_form *form)
            (form->kernel == KG_MATERN32) * KNOB(h_m32, 1);
 }
 
-static void fit(kg_arena *arena, const options *open, size_t evaluations, candidate *entry)
+static void fit(kg_arena *arena, const options *open, size_t evaluations, double to_beat,
+                candidate *entry)
 {
     const kg_mark mark = kg_arena_mark(arena);
     kg_gp *gp = kg_gp_create(arena, open->data, &entry->form, 0);
-    entry->evidence =
-        kg_gp_fit(arena, gp, evaluations, entry->theta) - handicap(open, &entry->form);
+    const double behind = handicap(open, &entry->form);
+    entry->evidence = kg_gp_fit(arena, gp, evaluations, to_beat + behind, entry->theta) - behind;
     kg_arena_release(arena, mark);
 }
 
@@ -265,7 +266,7 @@ double kg_choose(kg_arena *arena, const kg_dataset *data, kg_effort effort, kg_c
     }
     if (!allows(&open, &leader.form))
         return -INFINITY;
-    fit(arena, &open, effort.evaluations, &leader);
+    fit(arena, &open, effort.evaluations, -INFINITY, &leader);
 
     size_t turn = choice->turn % CHALLENGE_COUNT;
     /* Once every challenge has failed against the same leader, more would only repeat them. */
@@ -277,7 +278,7 @@ double kg_choose(kg_arena *arena, const kg_dataset *data, kg_effort effort, kg_c
         if (!offered)
             continue;
         made++;
-        fit(arena, &open, effort.evaluations, &rival);
+        fit(arena, &open, effort.evaluations, leader.evidence, &rival);
         if (rival.evidence > leader.evidence) {
             const candidate beaten = leader;
             lost = rival.evidence > leader.evidence + 1 ? 0 : lost;

@@ -195,23 +195,24 @@ void kg_surrogate_covariance(kg_arena *arena, kg_surrogate *surrogate, const dou
 }
 
 /* Each expert is moved by as much as the blend, so that none learns another's piece. */
-void kg_surrogate_observe(kg_surrogate *surrogate, const double *point, double value)
+void kg_surrogate_believe(kg_surrogate *surrogate, const double *point, bool exact)
 {
     const kg_mixture *mixture = &surrogate->mixture;
     const size_t member = surrogate->member;
     if (surrogate->read_only)
         return;
-    if (mixture->count == 1) {
-        (void)kg_gp_observe(mixture->experts[0], surrogate->posteriors[0], member, point, value);
-        return;
-    }
-    const double surprise = value - kg_surrogate_at(surrogate, point, NULL, NULL).mean;
-    for (size_t k = 0; k < mixture->count; k++) {
-        const double own = surrogate->beliefs[k].mean - kg_expert_offset(mixture, k, member);
-        if (surrogate->weights[k] >= LEAST_WEIGHT)
-            (void)kg_gp_observe(mixture->experts[k], surrogate->posteriors[k], member, point,
-                                own + surprise);
-    }
+    (void)kg_surrogate_at(surrogate, point, NULL, NULL);
+    for (size_t k = 0; k < mixture->count; k++)
+        if (mixture->count == 1 || surrogate->weights[k] >= LEAST_WEIGHT)
+            (void)kg_gp_observe(
+                mixture->experts[k], surrogate->posteriors[k], member, point,
+                kg_posterior_at(surrogate->posteriors[k], member, point, NULL, NULL).mean, exact);
+}
+
+void kg_surrogate_forget(kg_surrogate *surrogate)
+{
+    for (size_t k = 0; k < surrogate->mixture.count; k++)
+        kg_gp_forget(surrogate->mixture.experts[k]);
 }
 
 double kg_surrogate_noise(kg_surrogate *surrogate, const double *point)

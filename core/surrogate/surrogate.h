@@ -43,8 +43,10 @@ kg_moments kg_surrogate_at(kg_surrogate *surrogate, const double *point, double 
  * factor. */
 void kg_surrogate_covariance(kg_arena *arena, kg_surrogate *surrogate, const double *points,
                              kg_matrix covariance);
-/* Takes a value as if it had been told, if there is room. */
-void kg_surrogate_observe(kg_surrogate *surrogate, const double *point, double value);
+/* Takes the mean at a point as if it had been told, with the usual noise or exactly, if there is
+ * room. That narrows the belief and leaves the mean alone, until it is forgotten. */
+void kg_surrogate_believe(kg_surrogate *surrogate, const double *point, bool exact);
+void kg_surrogate_forget(kg_surrogate *surrogate);
 
 /* The deviation of a result about the noise-free function. */
 double kg_surrogate_noise(kg_surrogate *surrogate, const double *point);
