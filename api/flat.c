@@ -148,7 +148,7 @@ static bool read_own(kg_scope *scope, const kg_layout *layout, size_t own, kg_fo
         return read_number(scope, layout, cell, at, value);
     *value = own >= KG_OWN_ASKED ? kg_json_load(cell.text) : NULL;
     if (own == KG_OWN_STATUS || own == KG_OWN_ORIGIN)
-        *value = json_string(kg_fold(&scope->scratch, cell.text));
+        *value = json_string(kg_fold(&scope->arena, cell.text));
     if (!*value)
         *value = json_string(cell.text);
     return true;

@@ -9,3 +9,6 @@ check = declare_dependency(
 
 subdir('core')
 subdir('core/space')
+subdir('api')
+subdir('server')
+subdir('blackbox')

@@ -1,0 +1,34 @@
+import itertools
+
+import pytest
+from harness import Daemon, spec
+
+names = (f"study-{number}" for number in itertools.count())
+
+
+@pytest.fixture(scope="session")
+def daemon(tmp_path_factory):
+    """One daemon for all the tests that neither stop nor configure it."""
+    running = Daemon(tmp_path_factory.mktemp("shared") / "krigd.db")
+    yield running
+    running.stop()
+
+
+@pytest.fixture
+def create(daemon):
+    """Makes a new study on the shared daemon."""
+    return lambda study_spec=None: daemon.create(next(names), study_spec or spec())
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Starts a daemon of the test's own, on a new database."""
+    started = []
+
+    def start_daemon(*flags, env=None):
+        started.append(Daemon(tmp_path / f"{len(started)}.db", *flags, env=env))
+        return started[-1]
+
+    yield start_daemon
+    for running in started:
+        running.stop()
