@@ -28,9 +28,9 @@ typedef struct kg_type kg_type;
 
 typedef struct {
     const char *name;
-    kg_field_kind kind;
-    size_t offset;
     const char *help;
+    size_t offset;
+    kg_field_kind kind;
     bool required;
     bool nullable;  /* though required; any other field may be null, which is as if absent */
     bool automatic; /* also takes "auto", which is stored as zero */

@@ -150,6 +150,7 @@ typedef struct {
 
 static void read_both_ways(const char *text, readings *found)
 {
+    found->plain = (plain_text){""};
     const bool fits = make_plain(text, &found->plain);
     found->by_point = fits && normalize(found->plain.text, '.', &found->point);
     found->by_comma = fits && normalize(found->plain.text, ',', &found->comma);

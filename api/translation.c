@@ -19,6 +19,12 @@ static bool same_names(const kg_names *a, const kg_names *b)
     return same;
 }
 
+static const json_t *condition_of(const kg_spec *spec, size_t variable)
+{
+    return json_object_get(json_array_get(json_object_get(spec->json, "variables"), variable),
+                           "when");
+}
+
 kg_translation kg_translation_make(kg_arena *arena, const kg_spec *from, const kg_spec *to)
 {
     bool same =
@@ -27,11 +33,7 @@ kg_translation kg_translation_make(kg_arena *arena, const kg_spec *from, const k
         const kg_levels *a = &from->levels[v], *b = &to->levels[v];
         same = same_names(&a->texts, &b->texts) &&
                kg_same_numbers(a->naturals, b->naturals, a->texts.count) &&
-               (from->problem.space.variables[v].when.count == 0 ||
-                json_equal(json_object_get(
-                               json_array_get(json_object_get(from->json, "variables"), v), "when"),
-                           json_object_get(
-                               json_array_get(json_object_get(to->json, "variables"), v), "when")));
+               (!condition_of(from, v) || json_equal(condition_of(from, v), condition_of(to, v)));
     }
     return (kg_translation){from, to, find_all(arena, &from->variables, &to->variables),
                             find_all(arena, &from->outputs, &to->outputs), same};
