@@ -59,6 +59,9 @@ bool kg_layout_settle(kg_scope *scope, kg_layout *layout, const kg_flat_options 
     kg_arena *arena = &scope->arena;
     const bool exported = is_export(layout);
     json_t *known = json_object(), *extras = json_object();
+    layout->declared = options->decimal != KG_MARK_UNKNOWN;
+    if (layout->declared)
+        layout->decimal = options->decimal;
     ignore_columns(arena, layout, options->ignore);
     for (size_t c = 0; c < layout->count; c++) {
         kg_flat_column *column = &layout->columns[c];
@@ -108,20 +111,16 @@ static bool read_number(kg_scope *scope, const kg_layout *layout, kg_form_text c
                         const kg_path *at, json_t **value)
 {
     double number;
-    switch (kg_number_read(cell.literal, layout->decimal, &number)) {
-    case KG_NUMBER_READ:
-        *value = json_real(number);
-        break;
-    case KG_NUMBER_AMBIGUOUS:
+    const kg_reading reading = kg_number_read(cell.literal, layout->decimal, &number);
+    if (reading == KG_NUMBER_AMBIGUOUS && !layout->declared)
         return KG_REFUSE(scope, KG_FAULT_AMBIGUOUS, at,
-                         "the mark in \"%.40s\" may be decimal, or may separate thousands; write "
-                         "thousands without one, or name a decimal one with ?decimal=point or "
-                         "?decimal=comma",
+                         "the mark in \"%.40s\" may be decimal, or may separate thousands; name "
+                         "the decimal mark with ?decimal=point or ?decimal=comma",
                          cell.literal);
-    case KG_NOT_A_NUMBER:
+    if (reading == KG_NOT_A_NUMBER)
         *value = spells_absent(cell.text) ? json_null() : json_string(cell.literal);
-        break;
-    }
+    else
+        *value = json_real(number);
     return true;
 }
 
@@ -235,8 +234,10 @@ bool kg_flat_form(kg_scope *scope, const kg_spec *spec, const char *text,
     kg_form form;
     if (!kg_form_decode(scope, text, &form))
         return false;
-    kg_layout layout = {spec, form.count, KG_NEW(arena, kg_flat_column, form.count),
-                        options->decimal ? options->decimal : KG_MARK_POINT};
+    kg_layout layout = {.spec = spec,
+                        .count = form.count,
+                        .columns = KG_NEW(arena, kg_flat_column, form.count),
+                        .decimal = KG_MARK_POINT};
     for (size_t c = 0; c < form.count; c++) {
         layout.columns[c] = kg_column_named(arena, spec, form.names[c].literal);
         if (layout.columns[c].kind == KG_COLUMN_UNKNOWN)

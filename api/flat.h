@@ -12,6 +12,7 @@ typedef struct {
     size_t count;
     kg_flat_column *columns;
     kg_decimal_mark decimal;
+    bool declared; /* the user has named that mark, so the other one separates thousands */
 } kg_layout;
 
 /* Settles what each column holds, given what its heading names. Unknown columns are reported in

@@ -162,13 +162,12 @@ kg_reading kg_number_read(const char *text, kg_decimal_mark mark, double *value)
     read_both_ways(text, &found);
     if (!found.by_point && !found.by_comma)
         return KG_NOT_A_NUMBER;
-    bool by_point = found.by_point;
-    if (by_point && found.by_comma && strcmp(found.point.text, found.comma.text) != 0) {
-        by_point = strchr(found.plain.text, '.') != NULL;
-        if (mark != (by_point ? KG_MARK_POINT : KG_MARK_COMMA))
-            return KG_NUMBER_AMBIGUOUS;
-    }
+    const bool differ =
+        found.by_point && found.by_comma && strcmp(found.point.text, found.comma.text) != 0;
+    const bool by_point = differ ? mark != KG_MARK_COMMA : found.by_point;
     *value = strtod(by_point ? found.point.text : found.comma.text, NULL);
+    if (differ && mark != (strchr(found.plain.text, '.') ? KG_MARK_POINT : KG_MARK_COMMA))
+        return KG_NUMBER_AMBIGUOUS;
     return isfinite(*value) ? KG_NUMBER_READ : KG_NOT_A_NUMBER;
 }
 

@@ -20,7 +20,8 @@ typedef enum { KG_MARK_UNKNOWN, KG_MARK_POINT, KG_MARK_COMMA } kg_decimal_mark;
 typedef enum { KG_NOT_A_NUMBER, KG_NUMBER_READ, KG_NUMBER_AMBIGUOUS } kg_reading;
 
 /* Reads a finite number with either decimal mark, and with or without grouped thousands.
- * In "1,234" the comma may be either, so that is read only if it is the given decimal mark. */
+ * In "1,234" the comma may be either, so that is ambiguous unless it is the given decimal mark.
+ * *value is then what it would mean under the given mark. */
 kg_reading kg_number_read(const char *text, kg_decimal_mark mark, double *value);
 /* The decimal mark that a number's text proves its writer to use, if any. */
 kg_decimal_mark kg_number_mark(const char *text);

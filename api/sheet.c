@@ -30,8 +30,8 @@ static bool names_every_variable(const kg_spec *spec, const kg_layout *layout)
 /* A header is complete if it can say both which trial a row is about, and what came of it. */
 static header read_header(kg_arena *arena, const kg_spec *spec, const kg_csv_reader *reader)
 {
-    header row = {
-        *reader, {spec, reader->count, KG_NEW(arena, kg_flat_column, reader->count), 0}, 0, 0};
+    header row = {.reader = *reader, .layout = {.spec = spec, .count = reader->count}};
+    row.layout.columns = KG_NEW(arena, kg_flat_column, reader->count);
     bool identifies = false, reports = false;
     for (size_t c = 0; c < reader->count; c++) {
         const kg_flat_column column =
@@ -179,8 +179,8 @@ bool kg_sheet_decode(kg_scope *scope, const kg_spec *spec, const char *text,
                           &tell->warnings) ||
         !survey_rows(scope, &head, &found))
         return false;
-    head.layout.decimal =
-        options->decimal ? options->decimal : decimal_mark(&found, head.reader.delimiter);
+    if (!head.layout.declared)
+        head.layout.decimal = decimal_mark(&found, head.reader.delimiter);
 
     tell->records = KG_NEW(arena, kg_record, found.rows);
     bool decoded = true;

@@ -25,7 +25,7 @@ static bool may_be_left_out(const char *key, const kg_path *at)
 {
     if (!at)
         return strcmp(key, "seed") == 0;
-    const bool in_variable = at->step == KG_IN_ITEM && strcmp(at->parent->key, "variables") == 0;
+    const bool in_variable = at->parent && kg_same_text(at->parent->key, "variables");
     return in_variable && (strcmp(key, "retired") == 0 || strcmp(key, "default") == 0);
 }
 

@@ -29,6 +29,8 @@ def contents(study):
         ("Yields, May\ny\n,,\n" + CLEAN.replace("\n", "\n\n,,\n"), ""),
         (CLEAN.replace("1500", '"1,500.0"').replace("-", "\u2212"), ""),
         (CLEAN.replace("\n1500", "\ntemp,Solvent,y\n1500"), ""),
+        (CLEAN.replace("1500", '"1,500"'), "?decimal=point"),
+        ("temp;Solvent;y\n20,5;Éther;1,234\n1.500;=water;-3\n", "?decimal=comma"),
         (CLEAN.encode("cp1252"), "?charset=windows-1252"),
         (CLEAN.encode("utf-16"), "?charset=utf-16"),
     ],
