@@ -1,0 +1,80 @@
+"""Histories that lead a naive search or model astray."""
+
+import math
+import random
+from statistics import median
+
+import pytest
+from harness import real, spec
+from searching import BRANIN, error, in_unit_box, least_distance, run
+
+
+def test_a_batch_is_spread_out(create):
+    study = create(BRANIN.spec(1))
+    run(study, BRANIN.evaluate, 15)
+    batch = study.ask(count=16)
+    assert len(batch) == 16
+    assert least_distance([in_unit_box(BRANIN, trial) for trial in batch]) > 0.005
+
+
+def test_replicates_teach_the_noise(create):
+    study = create()
+    others = [(x, 1 + math.sin(6 * (x - 0.5))) for x in (i / 9 for i in range(10))]
+    replicates = [(0.5, y) for y in (1.0, 1.2, 0.9, 1.1, 0.8)]
+    study.tell(trials=[{"params": {"x": x}, "results": {"y": y}} for x, y in others + replicates])
+    assert study.counts() == {"completed": 15}
+
+    report = study.call("GET", "/model").ok()["outputs"]["y"]
+    (there,) = study.call("POST", "/predict", {"points": [{"x": 0.5}]}).ok()["predictions"]
+    # The replicates' deviation is 0.16, and the other points have none.
+    assert 0.05 < math.sqrt(report["noise_variance"]) < 0.3
+    assert report["outliers"] == []
+    assert there["results"]["y"]["mean"] == pytest.approx(1, abs=0.05)
+
+
+def test_a_tight_cluster_leaves_the_model_sound(create):
+    study = create(BRANIN.spec(1))
+    rng = random.Random(1)
+    cluster = [{"x0": 2 + 1e-9 * rng.random(), "x1": 4 + 1e-9 * rng.random()} for _ in range(60)]
+    points = cluster + [BRANIN.random_params(rng) for _ in range(5)]
+    study.tell(trials=[{"params": params, "results": BRANIN.evaluate(params)} for params in points])
+
+    assert {trial["origin"] for trial in study.ask(count=3)} <= {"global", "local"}
+    reply = study.call("POST", "/predict", {"points": [cluster[0], {"x0": -4, "x1": 1}]}).ok()
+    inside, far = (prediction["results"]["f"] for prediction in reply["predictions"])
+    assert inside["mean"] == pytest.approx(BRANIN.evaluate(cluster[0])["f"], rel=1e-3)
+    assert all(map(math.isfinite, far.values()))
+    assert far["std"] > 10 * inside["std"]
+
+
+def test_constant_results_keep_the_space_filling(create):
+    trials = run(create(spec(real("a"), real("b"))), lambda _: {"y": 0}, 30)
+    points = [list(trial["params"].values()) for trial in trials]
+    # Thirty random points have a pair within about 0.02.
+    assert least_distance(points) > 0.06
+    assert len({tuple(min(int(3 * x), 2) for x in point) for point in points}) == 9
+
+
+def test_a_failing_region_is_avoided(create):
+    def evaluate(params):
+        return {"f": "nan"} if params["x0"] + params["x1"] > 14 else BRANIN.evaluate(params)
+
+    errors, failures = [], []
+    for seed in range(3):
+        study = create(BRANIN.spec(seed))
+        trials = run(study, evaluate, 60)
+        errors.append(error(BRANIN, study.status()["best"]["results"]))
+        failures.append(sum(trial["status"] == "failed" for trial in trials[20:]))
+    assert max(errors) < 1e-2
+    assert median(failures) <= 8
+
+
+def test_a_forgotten_trial_does_not_hide_the_optimum(create):
+    def bowl(params):
+        return {"y": math.cosh(3 * params["a"] - 1) + (params["b"] - 0.7) ** 2 - 1}
+
+    study = create(spec(real("a"), real("b")))
+    study.tell(params={"a": 1 / 3 + 1e-3, "b": 0.7}, status="pending")
+    run(study, bowl, 35)
+    assert study.counts() == {"pending": 1, "completed": 35}
+    assert study.status()["best"]["results"]["y"] < 1e-4
