@@ -175,13 +175,23 @@ static void place_sites(kg_gp *gp)
         embed_rows(gp, gp->row_slopes, gp->sites.tangents);
 }
 
+double kg_gp_relevance_power(const kg_gp *gp, const kg_basis_function *function)
+{
+    const kg_model_settings *settings = gp->data->settings;
+    if (settings->length_scale_count || settings->ard == KG_NO || settings->mean != KG_MEAN_AUTO)
+        return 0;
+    return function->variable_count == 1 ? KNOB(rel1, 2) : KNOB(rel2, 1);
+}
+
 static void weigh_terms(kg_gp *gp)
 {
-    double weights[KG_TERM_COUNT];
-    for (size_t term = 0; term < KG_TERM_COUNT; term++)
-        weights[term] = exp(gp->theta[gp->layout.trend + term]);
-    for (size_t f = 0; f < gp->basis.columns; f++)
-        gp->trend_weights[f] = weights[gp->trend.terms[f % gp->trend.width]];
+    for (size_t f = 0; f < gp->basis.columns; f++) {
+        const kg_basis_function *function = &gp->trend.functions[f % gp->trend.width];
+        double log_weight = gp->theta[gp->layout.trend + function->term];
+        for (size_t i = 0; i < function->variable_count; i++)
+            log_weight += kg_gp_relevance_power(gp, function) * gp->theta[gp->layout.scales + function->variables[i]];
+        gp->trend_weights[f] = exp(log_weight);
+    }
 
     for (size_t task = 0; task <= gp->task_count; task++)
         gp->noises[task] = exp(gp->theta[gp->layout.noise + task]);
@@ -254,22 +264,10 @@ size_t kg_gp_noise_index(const kg_gp *gp, size_t row)
     return gp->layout.noise + (told->direction == KG_VALUE ? gp->tasks[row] : gp->task_count);
 }
 
-/* Noise is taken to be even in the user's units, so a shaped warp stretches it. A fitted shape
- * could otherwise gain without end by magnifying a cluster of near-duplicates. */
-static double noise_stretch(const kg_warp *warp, double slope)
-{
-    return kg_warp_is_shaped(warp->kind) && KNOB(stretch, 1)
-               ? kg_square(slope * (warp->high - warp->low))
-               : 1;
-}
-
 double kg_gp_fitted_noise(const kg_gp *gp, size_t row)
 {
     const size_t index = kg_gp_noise_index(gp, row);
-    if (index == SIZE_MAX)
-        return 0;
-    return gp->noises[index - gp->layout.noise] *
-           noise_stretch(&gp->warps[gp->data->rows[row].member], gp->warped[row].slope);
+    return index == SIZE_MAX ? 0 : gp->noises[index - gp->layout.noise];
 }
 
 double kg_gp_task_noise(const kg_gp *gp, size_t task, double value)
@@ -282,7 +280,7 @@ double kg_gp_task_noise(const kg_gp *gp, size_t task, double value)
         if (gp->tasks[r] != task || gp->data->rows[r].direction != KG_VALUE)
             continue;
         if (kg_gp_noise_index(gp, r) != SIZE_MAX)
-            return gp->noises[task] * noise_stretch(warp, slope);
+            return gp->noises[task];
         sum += gp->known_noise[r] * kg_square(slope / gp->warped[r].slope);
         count++;
     }

@@ -88,6 +88,9 @@ double kg_gp_fitted_noise(const kg_gp *gp, size_t row);
 size_t kg_gp_noise_index(const kg_gp *gp, size_t row);
 /* The noise of a new result of a task, near a warped value, relative to the signal. */
 double kg_gp_task_noise(const kg_gp *gp, size_t task, double value);
+/* A variable that the kernel ignores should not be left in the trend. So the log weight of a basis
+ * function gains this multiple of the scale of each variable in it. */
+double kg_gp_relevance_power(const kg_gp *gp, const kg_basis_function *function);
 /* Multiplies the values in a column by the coupling of each site's task with this one. */
 void kg_gp_couple(const kg_gp *gp, size_t task, size_t first, double *values);
 /* Keeps the first count rows of the factor and of whitened, and recomputes alpha and beta. */

@@ -29,6 +29,14 @@ kg_gradient_pass kg_gradient_pass_create(kg_arena *arena, kg_gp *gp)
     };
 }
 
+static void through_trend_weight(const kg_gp *gp, size_t column, double d_log_weight, double *gradient)
+{
+    const kg_basis_function *function = &gp->trend.functions[column % gp->trend.width];
+    gradient[gp->layout.trend + function->term] += d_log_weight;
+    for (size_t i = 0; i < function->variable_count; i++)
+        gradient[gp->layout.scales + function->variables[i]] += kg_gp_relevance_power(gp, function) * d_log_weight;
+}
+
 /* Through the factor rather than W, whose entries are huge and cancel when the fit is tight. */
 static void through_trend(const kg_gp *gp, double *gradient)
 {
@@ -36,8 +44,7 @@ static void through_trend(const kg_gp *gp, double *gradient)
     for (size_t f = 0; f < gp->basis.columns; f++) {
         const double *solved = kg_column_of(gp->scaled_basis, f);
         const double used = kg_square(gp->beta[f]) / gp->trend_weights[f] / gp->signal;
-        gradient[gp->layout.trend + gp->trend.terms[f % gp->trend.width]] +=
-            (used - kg_dot(gp->count, solved, solved)) / 2;
+        through_trend_weight(gp, f, (used - kg_dot(gp->count, solved, solved)) / 2, gradient);
     }
 }
 
@@ -51,8 +58,7 @@ KG_VECTORIZED static void through_trend_jitter(const kg_gradient_pass *pass, dou
 #pragma omp simd reduction(+ : sum)
         for (size_t r = 0; r < gp->capacity; r++)
             sum += pass->diagonal[r] * basis[r] * basis[r];
-        gradient[gp->layout.trend + gp->trend.terms[f % gp->trend.width]] +=
-            gp->jitter * gp->trend_weights[f] * sum;
+        through_trend_weight(gp, f, gp->jitter * gp->trend_weights[f] * sum, gradient);
     }
 }
 
@@ -162,10 +168,9 @@ static void through_warp(const kg_gradient_pass *pass, size_t member, double *d_
             continue;
         const double pull = -gp->alpha[r] / gp->signal;
         const double is_value = row->direction == KG_VALUE;
-        /* The slope enters the Jacobian, the noise and a derivative. */
-        const double noise = gp->known_noise[r] + kg_gp_fitted_noise(gp, r);
+        /* The slope enters the Jacobian, a known noise and a derivative. */
         const double d_log_slope =
-            1 + 2 * pass->diagonal[r] * noise + pull * warped->slope * row->derivative;
+            1 + 2 * pass->diagonal[r] * gp->known_noise[r] + pull * warped->slope * row->derivative;
         pull_sum += is_value * pull;
         values += is_value;
         for (size_t s = 0; s < KG_WARP_SHAPES; s++) {

@@ -15,6 +15,12 @@ double kg_log_prior(const kg_parameter *parameter, double value, double *slope)
         *slope -= (n + 1) * z / (n + z * z) / parameter->spread;
         density -= (n + 1) / 2 * log1p(z * z / n);
     }
+    if (parameter->off_chance > 0) {
+        const double off = 1 / (1 + exp(2 * (value - parameter->centre + 1.5)));
+        const double spike = parameter->off_chance * off, slab = exp(density);
+        *slope = (slab * *slope - 2 * spike * (1 - off)) / (slab + spike);
+        density = log(slab + spike);
+    }
     return density;
 }
 
@@ -35,7 +41,7 @@ static kg_parameter held(double value)
 
 static kg_parameter around(double centre, double spread, double lower, double upper)
 {
-    return (kg_parameter){true, centre, lower, upper, centre, spread, 0};
+    return (kg_parameter){true, centre, lower, upper, centre, spread, .decay = 0};
 }
 
 static void describe_scales(const kg_gp *gp, kg_parameter *common, kg_parameter *scales)
@@ -64,6 +70,7 @@ static void describe_scales(const kg_gp *gp, kg_parameter *common, kg_parameter 
             scales[v] =
                 around(space->variables[v].type == KG_CATEGORICAL ? KNOB(category, -1.2) : 0,
                        KNOB(scale_spread, 0.7), -10, 6);
+        scales[v].off_chance = scales[v].free ? KNOB(off_chance, 0.04) : 0;
     }
 }
 
@@ -107,7 +114,7 @@ static void describe_noise(const kg_gp *gp, kg_parameter *all)
         const size_t index = kg_gp_noise_index(gp, r);
         if (index != SIZE_MAX)
             all[index] =
-                (kg_parameter){true, KG_NO_NOISE, KG_NO_NOISE, 8, .decay = KNOB(noise_decay, 0.1)};
+                (kg_parameter){true, KG_NO_NOISE, KG_NO_NOISE, 8, .decay = KNOB(noise_decay, 0.06)};
     }
 }
 
@@ -164,6 +171,6 @@ const kg_parameter *kg_parameters_of(kg_arena *arena, const kg_gp *gp)
     describe_coupling(gp, all + layout->coupling);
     describe_links(gp, all + layout->links);
     for (size_t p = 0; gp->data->settings->priors == KG_NO && p < layout->count; p++)
-        all[p].spread = all[p].decay = 0;
+        all[p].spread = all[p].decay = all[p].off_chance = 0;
     return all;
 }

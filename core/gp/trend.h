@@ -21,9 +21,15 @@ typedef struct {
     double coefficient;
 } kg_monomial;
 
+/* A function's weight is its term's, times a power of the relevance of each variable in it. */
 typedef struct {
-    size_t width; /* basis functions */
-    kg_term *terms;
+    kg_term term;
+    size_t variable_count, variables[2];
+} kg_basis_function;
+
+typedef struct {
+    size_t width;
+    kg_basis_function *functions;
     size_t monomial_count;
     kg_monomial *monomials;
 } kg_trend;

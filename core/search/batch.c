@@ -166,7 +166,7 @@ static void fill_from_candidates(kg_batch *batch, size_t count, kg_origin origin
 static void add_design_point(kg_batch *batch, double *unit, kg_origin origin)
 {
     const kg_space *space = batch->ground.space;
-    if (batch->fidelity < space->count && batch->taken_count % (size_t)KNOB(target_every, 4)) {
+    if (batch->fidelity < space->count && batch->taken_count % (size_t)KNOB(target_every, 8)) {
         const kg_variable *variable = &space->variables[batch->fidelity];
         size_t cheapest = 0;
         for (size_t level = 0; level < variable->level_count; level++)

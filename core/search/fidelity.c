@@ -43,7 +43,7 @@ void kg_choose_fidelity(const kg_batch *batch, const kg_outlook *outlook, double
     double *pair = kg_doubles(batch->arena, 2 * dimension), *other = pair + dimension;
     kg_copy(dimension, point, pair);
     kg_copy(dimension, point, other);
-    const double worth = KNOB(cheap_worth, 1) * worth_of_knowing(outlook, point);
+    const double worth = KNOB(cheap_worth, 2) * worth_of_knowing(outlook, point);
     double best = share_learned(batch->arena, &outlook->merit, pair) / variable->costs[variable->target];
     for (size_t level = 0; level < variable->level_count; level++) {
         kg_copy(dimension, pair, other);

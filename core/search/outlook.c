@@ -6,6 +6,18 @@
 
 enum { MOST_BELIEVED_FAILURES = 64 };
 
+/* A failure teaches little, so the more of late, the surer of success the next point must be. */
+static double success_demanded(const kg_evidence *evidence)
+{
+    double failed = 0, weight = KNOB(fail_rate, 0.3);
+    for (size_t t = evidence->count; t-- && weight > 1e-3;) {
+        const double success = kg_result_of(evidence, t, evidence->problem->output_count);
+        failed += success < 0 ? weight : 0;
+        weight *= isnan(success) ? 1 : 1 - KNOB(fail_rate, 0.3);
+    }
+    return fmin(KNOB(fail_base, 0.3) + KNOB(fail_demand, 1.5) * failed, 0.95);
+}
+
 static void find_targets(kg_arena *arena, kg_outlook *outlook)
 {
     const kg_problem *problem = outlook->evidence->problem;
@@ -24,7 +36,7 @@ static void find_targets(kg_arena *arena, kg_outlook *outlook)
             limits[merit->limit_count++] = (kg_target){
                 .output = o,
                 .surrogate = surrogate,
-                .lower = kg_surrogate_from_user(surrogate, output->lower),
+                .lower = kg_surrogate_from_user(surrogate, o < problem->output_count ? output->lower : success_demanded(outlook->evidence)),
                 .upper = kg_surrogate_from_user(surrogate, output->upper),
                 .equality = output->role == KG_EQUALITY,
             };
@@ -124,7 +136,7 @@ void kg_outlook_allow_for_noise(kg_outlook *outlook)
         !kg_objective_count(outlook->evidence->problem))
         return;
     kg_surrogate *goal = outlook->merit.goals->surrogate;
-    outlook->merit.noise = KNOB(noise_discount, 1) * kg_surrogate_noise(goal, outlook->leaders[0]);
+    outlook->merit.noise = KNOB(noise_discount, 0.7) * kg_surrogate_noise(goal, outlook->leaders[0]);
     /* Where every variable is discrete, only a repeat can show that the best point was lucky. */
     bool continuous = false;
     for (size_t v = 0; v < space->count; v++)

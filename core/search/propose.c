@@ -31,7 +31,7 @@ static size_t design_size(const kg_problem *problem)
     const size_t size = kg_fewer(
         kg_more(4, (size_t)((double)variables + KNOB(design_plus, 1) + 0.5)), LARGEST_AUTO_DESIGN);
     return kg_space_fidelity(&problem->space) < variables
-               ? (size_t)(KNOB(cheap_design, 2) * (double)size)
+               ? (size_t)(KNOB(cheap_design, 3) * (double)size)
                : size;
 }
 

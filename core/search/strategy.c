@@ -54,7 +54,7 @@ static void aim_at_front(plan *self)
             worst = fmax(worst, outlook->results[front[i] * goals + g]);
         }
         reference[g] = count ? worst + KNOB(ref_front, 0.1) * (worst - best) +
-                                   KNOB(ref_all, 0.1) * fmax(outlook->worst[g] - best, 0.1)
+                                   KNOB(ref_all, 0.25) * fmax(outlook->worst[g] - best, 0.1)
                              : outlook->worst[g] + 0.5;
     }
     self->merit.front =
@@ -191,6 +191,7 @@ static kg_origin search_by_itself(plan *self, double *point)
                  dimension = (double)self->merit.dimension;
     self->merit.doubt =
         KNOB(doubt, 1.05) * (1 + KNOB(early_doubt, 0.25) * (dimension + 1) / results);
+    self->merit.doubt *= 1 + KNOB(noise_doubt, 0.6) * self->merit.noise / (self->merit.noise + KNOB(noise_half, 0.003));
     self->merit.edge_discount = KNOB(edge, 0.7);
 
     if (dimension >= KNOB(boxed_from, 20) && self->turn % (size_t)KNOB(box_period, 4))

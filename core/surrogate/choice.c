@@ -210,6 +210,20 @@ static bool try_other_noise(const options *open, candidate *entry)
     return fitted;
 }
 
+static bool try_pruning(const options *open, candidate *entry)
+{
+    double *scales = entry->theta + open->layout.scales, top = -INFINITY;
+    bool changed = false;
+    for (size_t v = 0; v < open->data->space->count; v++)
+        top = fmax(top, scales[v]);
+    for (size_t v = 0; v < open->data->space->count; v++)
+        if (scales[v] < top - KNOB(prune_gap, 0.4) && scales[v] > -3) {
+            scales[v] = KNOB(prune_to, -3.5);
+            changed = true;
+        }
+    return changed && KNOB(off_chance, 0.04) > 0;
+}
+
 static bool try_cold_start(const options *open, candidate *entry)
 {
     kg_fill(open->layout.count, NAN, entry->theta);
@@ -219,7 +233,7 @@ static bool try_cold_start(const options *open, candidate *entry)
 static bool (*const challenges[])(const options *open, candidate *entry) = {
     try_other_noise,  try_floor,        try_ceiling,      try_log,
     try_other_kernel, try_other_levels, try_no_warp,      try_other_inputs,
-    try_cold_start,   try_asinh,        try_other_metric, try_rough_kernel,
+    try_cold_start,   try_asinh,        try_other_metric, try_rough_kernel, try_pruning,
 };
 enum { CHALLENGE_COUNT = sizeof challenges / sizeof challenges[0] };
 
