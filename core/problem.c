@@ -30,6 +30,13 @@ size_t kg_objective_count(const kg_problem *problem)
     return count;
 }
 
+kg_acquisition_kind kg_acquisition_of(const kg_problem *problem)
+{
+    if (problem->search.acquisition)
+        return problem->search.acquisition;
+    return kg_objective_count(problem) ? KG_EI : KG_HIGHEST_VARIANCE;
+}
+
 bool kg_results_feasible(const kg_problem *problem, const double *results)
 {
     for (size_t o = 0; o < problem->output_count; o++) {

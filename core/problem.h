@@ -132,6 +132,9 @@ bool kg_is_constraint(const kg_output *output);
 size_t kg_objective_count(const kg_problem *problem);
 bool kg_fixes_hyperparameter(const kg_model_settings *model);
 
+/* The criterion that is named, or else the one that suits the objectives. */
+kg_acquisition_kind kg_acquisition_of(const kg_problem *problem);
+
 /* Whether every constraint was measured, and holds. */
 bool kg_results_feasible(const kg_problem *problem, const double *results);
 /* Whether results at a point can be the best: it is admitted, and at the target fidelity. */

@@ -2,7 +2,7 @@
 #include "core/model/fitted.h"
 
 #include "core/math/vector.h"
-#include "core/search/strategy.h"
+#include "core/search/plan.h"
 
 kg_outlook *kg_model_outlook(kg_arena *arena, const kg_model *model)
 {
@@ -33,13 +33,11 @@ void kg_model_acquisition(kg_arena *arena, const kg_model *model, kg_acquisition
     kg_region *region = outlook ? kg_region_create(arena, &problem->space, NULL) : NULL;
     kg_fill(count, NAN, worths);
     if (!criterion)
-        criterion = problem->search.acquisition;
-    if (!criterion)
-        criterion = kg_objective_count(problem) ? KG_EI : KG_HIGHEST_VARIANCE;
+        criterion = kg_acquisition_of(problem);
     if (region) {
         const kg_ground ground = {&problem->space, region,
                                   .used = kg_point_set_create(arena, problem->space.count, 0)};
-        const kg_merit merit = kg_plain_merit(arena, outlook, ground, criterion);
+        const kg_merit merit = kg_plan_create(arena, outlook, ground, criterion, 0).merit;
         kg_merit_batch(arena, &merit, count, units, worths);
         /* Without a goal, the score is the log probability of feasibility. */
         const kg_acquisition_kind kind = merit.goal_count ? criterion : KG_PI;

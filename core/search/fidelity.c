@@ -26,10 +26,7 @@ static double worth_of_knowing(const kg_outlook *outlook, const double *point)
 {
     if (outlook->merit.goal_count != 1 || !outlook->result_count)
         return 1;
-    const kg_target *goal = outlook->merit.goals;
-    kg_moments at;
-    kg_surrogate_batch(goal->surrogate, 1, point, &at);
-    at.mean *= goal->sign;
+    const kg_moments at = kg_target_belief(outlook->merit.goals, point);
     return fmin(kg_log_shortfall(at, kg_value_to_beat(outlook)).d_sd * at.sd, 1);
 }
 
@@ -44,12 +41,14 @@ void kg_choose_fidelity(const kg_batch *batch, const kg_outlook *outlook, double
     kg_copy(dimension, point, pair);
     kg_copy(dimension, point, other);
     const double worth = KNOB(cheap_worth, 2) * worth_of_knowing(outlook, point);
-    double best = share_learned(batch->arena, &outlook->merit, pair) / variable->costs[variable->target];
+    double best =
+        share_learned(batch->arena, &outlook->merit, pair) / variable->costs[variable->target];
     for (size_t level = 0; level < variable->level_count; level++) {
         kg_copy(dimension, pair, other);
         if (level == variable->target || !kg_batch_move_to_level(batch, level, other))
             continue;
-        const double value = worth * share_learned(batch->arena, &outlook->merit, pair) / variable->costs[level];
+        const double value =
+            worth * share_learned(batch->arena, &outlook->merit, pair) / variable->costs[level];
         if (value > best) {
             best = value;
             kg_copy(dimension, other, point);

@@ -5,6 +5,18 @@
 /* Breaking a hard limit by more than a solver's tolerance outweighs any criterion. */
 static const double BREACH_TOLERANCE = 1e-8, BREACH_PENALTY = 1e9;
 
+double kg_target_mean(const kg_target *target, const double *point)
+{
+    return target->sign * kg_surrogate_at(target->surrogate, point, NULL, NULL).mean;
+}
+
+kg_moments kg_target_belief(const kg_target *target, const double *point)
+{
+    kg_moments at;
+    kg_surrogate_batch(target->surrogate, 1, point, &at);
+    return (kg_moments){target->sign * at.mean, at.sd};
+}
+
 void kg_merit_prepare(kg_arena *arena, kg_merit *merit)
 {
     const size_t targets = merit->goal_count + merit->limit_count;

@@ -10,10 +10,14 @@
 typedef struct {
     size_t output;
     kg_surrogate *surrogate;
-    double sign;         /* of a goal: what makes it one to minimize */
+    double sign;         /* -1 for a goal to maximize, and else 1 */
     double lower, upper; /* of a limit */
     bool equality;
 } kg_target;
+
+/* Beliefs times the sign. */
+double kg_target_mean(const kg_target *target, const double *point);
+kg_moments kg_target_belief(const kg_target *target, const double *point);
 
 typedef struct {
     const kg_space *space;

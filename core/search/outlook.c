@@ -36,7 +36,10 @@ static void find_targets(kg_arena *arena, kg_outlook *outlook)
             limits[merit->limit_count++] = (kg_target){
                 .output = o,
                 .surrogate = surrogate,
-                .lower = kg_surrogate_from_user(surrogate, o < problem->output_count ? output->lower : success_demanded(outlook->evidence)),
+                .sign = 1,
+                .lower = kg_surrogate_from_user(
+                    surrogate, o < problem->output_count ? output->lower
+                                                         : success_demanded(outlook->evidence)),
                 .upper = kg_surrogate_from_user(surrogate, output->upper),
                 .equality = output->role == KG_EQUALITY,
             };
@@ -47,17 +50,12 @@ static void find_targets(kg_arena *arena, kg_outlook *outlook)
     kg_merit_prepare(arena, merit);
 }
 
-static double expected(const kg_target *target, const double *point)
-{
-    return kg_surrogate_at(target->surrogate, point, NULL, NULL).mean;
-}
-
 static void add_result(kg_outlook *outlook, const double *point)
 {
     const kg_merit *merit = &outlook->merit;
     double *result = outlook->results + outlook->result_count * merit->goal_count;
     for (size_t g = 0; g < merit->goal_count; g++)
-        result[g] = merit->goals[g].sign * expected(&merit->goals[g], point);
+        result[g] = kg_target_mean(&merit->goals[g], point);
     outlook->result_points[outlook->result_count++] = point;
 }
 
@@ -136,7 +134,8 @@ void kg_outlook_allow_for_noise(kg_outlook *outlook)
         !kg_objective_count(outlook->evidence->problem))
         return;
     kg_surrogate *goal = outlook->merit.goals->surrogate;
-    outlook->merit.noise = KNOB(noise_discount, 0.7) * kg_surrogate_noise(goal, outlook->leaders[0]);
+    outlook->merit.noise =
+        KNOB(noise_discount, 0.7) * kg_surrogate_noise(goal, outlook->leaders[0]);
     /* Where every variable is discrete, only a repeat can show that the best point was lucky. */
     bool continuous = false;
     for (size_t v = 0; v < space->count; v++)
@@ -160,7 +159,7 @@ void kg_outlook_add_pending(kg_outlook *outlook, const double *point)
     bool feasible = at_target_fidelity(&outlook->evidence->problem->space, point);
     for (const kg_target *limit = merit->limits; limit < merit->limits + merit->limit_count;
          limit++) {
-        const double mean = expected(limit, point);
+        const double mean = kg_target_mean(limit, point);
         feasible &= mean >= limit->lower && mean <= limit->upper;
         kg_surrogate_believe(limit->surrogate, point, false);
     }

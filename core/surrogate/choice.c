@@ -9,7 +9,7 @@ typedef struct {
     const kg_dataset *data;
     kg_layout layout;
     bool natural_units; /* a fixed hyperparameter pins the model to them */
-    bool derivatives, positive, limited;
+    bool several_tasks, derivatives, positive, limited;
     bool can_log, can_shear, can_correlate;
 } options;
 
@@ -38,6 +38,7 @@ static options options_of(kg_arena *arena, const kg_dataset *data)
     open.can_log &= settings->ard == KG_AUTO && settings->mean != KG_MEAN_LINEAR;
     open.can_shear = free_metric && settings->ard == KG_AUTO && kg_can_shear(&features);
     open.can_correlate = kg_can_correlate_levels(&features);
+    open.several_tasks = data->member_count * features.fidelity_levels > 1;
     open.layout = kg_layout_of(arena, data, &features);
     kg_arena_release(arena, mark);
     return open;
@@ -53,8 +54,10 @@ static kg_trend_kind trend_for(const options *open)
     /* Whoever fixes the kernel's variance means it to be the whole of the variation. */
     if (settings->mean == KG_MEAN_AUTO && settings->signal_variance.given)
         return KG_TREND_CONSTANT;
-    if (KNOB(no_trend, 0))
-        return KG_TREND_CONSTANT;
+    /* Tasks share only the kernel, so a richer trend would keep what they could teach each other.
+     */
+    if (settings->mean == KG_MEAN_AUTO && open->several_tasks)
+        return KG_TREND_LINEAR;
     return trends[settings->mean];
 }
 
@@ -103,7 +106,9 @@ static double handicap(const options *open, const kg_form *form)
                                          [KG_WARP_CEILING] = KNOB(h_ceiling, 1),
                                          [KG_WARP_ASINH] = KNOB(h_asinh, 1)};
     const double variables = (double)open->data->space->count;
-    return warps[form->warp] + form->log_inputs * KNOB(h_log_inputs, 0.5) +
+    return warps[form->warp] +
+           kg_warp_is_shaped(form->warp) * KNOB(h_small, 0) / (double)open->data->row_count +
+           form->log_inputs * KNOB(h_log_inputs, 0.5) +
            form->sheared *
                (KNOB(h_shear, 0.3) + KNOB(h_shear2, 0.5) * variables * (variables - 1) / 2) +
            form->correlated_levels * KNOB(h_levels, 2) +
@@ -231,9 +236,9 @@ static bool try_cold_start(const options *open, candidate *entry)
 }
 
 static bool (*const challenges[])(const options *open, candidate *entry) = {
-    try_other_noise,  try_floor,        try_ceiling,      try_log,
-    try_other_kernel, try_other_levels, try_no_warp,      try_other_inputs,
-    try_cold_start,   try_asinh,        try_other_metric, try_rough_kernel, try_pruning,
+    try_other_noise,  try_floor,        try_ceiling,      try_log,        try_other_kernel,
+    try_other_levels, try_no_warp,      try_other_inputs, try_cold_start, try_asinh,
+    try_other_metric, try_rough_kernel, try_pruning,
 };
 enum { CHALLENGE_COUNT = sizeof challenges / sizeof challenges[0] };
 

@@ -1,0 +1,26 @@
+/* One choice of a point: a merit, and the ground over which to maximize it. A copy of a plan can
+ * be changed and tried without harm to the original. */
+#ifndef KG_CORE_SEARCH_PLAN_H
+#define KG_CORE_SEARCH_PLAN_H
+
+#include "core/search/maximize.h"
+#include "core/search/outlook.h"
+
+typedef struct {
+    kg_arena *arena;
+    const kg_outlook *outlook;
+    kg_merit merit;
+    kg_ground ground;
+    kg_random random;
+    size_t turn; /* the number of trials before this one */
+} kg_plan;
+
+/* A named criterion as its textbook has it, under the study's constraint rule and clear of the
+ * pending trials. The ground has its region, used points and candidates. */
+kg_plan kg_plan_create(kg_arena *arena, const kg_outlook *outlook, kg_ground ground,
+                       kg_acquisition_kind acquisition, size_t turn);
+
+/* As kg_maximize. */
+double kg_plan_maximize(kg_plan *plan, double *point);
+
+#endif
