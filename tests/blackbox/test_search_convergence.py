@@ -46,7 +46,7 @@ def test_each_criterion_solves_branin(needed, criterion):
     assert needed(BRANIN, 1e-2, most=50, seeds=3, acquisition=criterion) <= 50
 
 
-@pytest.mark.parametrize("rule", ["probability"])
+@pytest.mark.parametrize("rule", ["mean", "probability", "optimistic"])
 def test_each_constraint_rule_solves_g24(needed, rule):
     assert needed(G24, 1e-3, most=30, seeds=3, constraint_rule=rule) <= 30
 
