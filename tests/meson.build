@@ -8,6 +8,7 @@ check = declare_dependency(
 )
 
 subdir('core')
+subdir('core/model')
 subdir('core/space')
 subdir('api')
 subdir('server')

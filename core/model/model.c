@@ -9,9 +9,12 @@ enum { MOST_LEADERS = 64, MOST_FRONT_CANDIDATES = 1000 };
 enum { FEWEST_WARPED_ROWS = 6 };
 /* Of all the outputs' factors together. */
 static const double MOST_ENTRIES = 3.2e7;
-/* Of the likelihood for each form, and of forms. */
-static const double EVALUATIONS = 40;
-static const double MOST_CHALLENGES = 30;
+/* In evaluations of the likelihood. */
+static const double SHORT_CLIMB = 16;
+static const double LONG_CLIMB = 40;
+static const double MOST_CHALLENGES = 24;
+/* See band_factor. */
+static const double IRREGULARITY = 0.3;
 /* Rough counts of operations, which bound the effort on many rows or variables. */
 static const double CHOICE_WORK = 2e10, POLISH_WORK = 2e10;
 
@@ -34,26 +37,49 @@ static double evaluation_work(const kg_dataset *data)
     return rows * rows * (rows + 10 * (double)data->space->count + 100);
 }
 
+/* Forms are compared after short climbs, and only the winner's is finished. */
 static bool choose_on_sample(kg_arena *arena, const kg_dataset *data, kg_choice *choice)
 {
     const kg_dataset sample = kg_prefix(data, KG_SAMPLE_ROWS);
-    const size_t evaluations =
-        (size_t)(data->settings->priors == KG_NO ? 5 * EVALUATIONS : EVALUATIONS);
-    const double affordable = CHOICE_WORK / evaluation_work(&sample) / (double)evaluations;
-    const kg_effort effort = {evaluations, (size_t)kg_clamp(affordable, 3, MOST_CHALLENGES)};
+    const double affordable = CHOICE_WORK / evaluation_work(&sample) / SHORT_CLIMB;
+    const kg_effort effort = {(size_t)SHORT_CLIMB, (size_t)kg_clamp(affordable, 3, MOST_CHALLENGES),
+                              true};
     return kg_choose(arena, &sample, effort, choice) > -INFINITY;
 }
 
-/* Refits the chosen form to more rows than the forms were compared on. */
+/* Finishes the climb, on more rows than the forms were compared on. */
 static kg_gp *polish(kg_arena *arena, const kg_dataset *data, kg_choice *choice)
 {
     const kg_dataset sample = kg_prefix(data, MOST_POLISHED_ROWS);
-    const size_t evaluations = (size_t)fmin(POLISH_WORK / evaluation_work(&sample), EVALUATIONS);
-    kg_choice polished = kg_choice_clone(arena, choice);
-    if (sample.row_count > KG_SAMPLE_ROWS && evaluations > 2 &&
-        kg_choose(arena, &sample, (kg_effort){evaluations, 0}, &polished) > -INFINITY)
+    const double wanted = data->settings->priors == KG_NO ? 10 * LONG_CLIMB : LONG_CLIMB;
+    const kg_effort effort = {.evaluations =
+                                  (size_t)fmin(POLISH_WORK / evaluation_work(&sample), wanted)};
+    kg_choice polished = *choice;
+    if (effort.evaluations > 2 && kg_choose(arena, &sample, effort, &polished) > -INFINITY)
         *choice = polished;
     return kg_gp_of(arena, data, choice, 0);
+}
+
+/* A process that was chosen and fitted on its own results is too sure of itself: the more so the
+ * more numbers were fitted to each, and where no noise covers for a function that is less regular
+ * than the kernel. Whoever names the kernel gets its textbook deviations. */
+static double band_factor(kg_arena *arena, const kg_mixture *mixture, const kg_choice *choice)
+{
+    const kg_gp *gp = mixture->experts[0];
+    const kg_model_settings *settings = gp->data->settings;
+    if (mixture->count > 1 || settings->kernel || settings->priors == KG_NO ||
+        kg_fixes_hyperparameter(settings))
+        return 1;
+    double fitted = 0, noise_share = 0;
+    for (size_t p = gp->layout.scales; p < choice->parameter_count; p++)
+        fitted += !isnan(choice->theta[p]);
+    const kg_values values = kg_values_of(arena, gp->data);
+    for (size_t i = 0; i < values.count; i++) {
+        const size_t r = values.rows[i];
+        const double noise = gp->signal * (kg_gp_fitted_noise(gp, r) + gp->known_noise[r]);
+        noise_share += fmin(noise / kg_square(mixture->held_out[r].sd), 1) / (double)values.count;
+    }
+    return 1 + IRREGULARITY * (1 - noise_share) + fmin(fitted / (double)gp->count, 1);
 }
 
 static kg_surrogate *fit_exactly(kg_arena *arena, const kg_dataset *data, kg_choice *choice)
@@ -63,7 +89,7 @@ static kg_surrogate *fit_exactly(kg_arena *arena, const kg_dataset *data, kg_cho
         return NULL;
     kg_outliers outliers;
     gp = kg_without_outliers(arena, gp, 0, choice, &outliers);
-    if (outliers.count && choose_on_sample(arena, gp->data, choice)) {
+    if (gp->data != data && choose_on_sample(arena, gp->data, choice)) {
         kg_gp *better = polish(arena, gp->data, choice);
         gp = better ? better : gp;
     }
@@ -101,10 +127,14 @@ static void fit_output(kg_arena *arena, void *context, size_t output)
         fitted = model->outputs[outputs[member]];
     if (!fitted.data || !choose_on_sample(arena, fitted.data, &fitted.choice))
         return;
-    const kg_surrogate *shared =
+    kg_surrogate *shared =
         fitted.local ? fit_overview(arena, fitted.data, most_exact_rows(problem), &fitted.choice)
                      : fit_exactly(arena, fitted.data, &fitted.choice);
-    for (size_t member = 0; shared && member < members; member++) {
+    if (!shared)
+        return;
+    shared->mixture.held_out = kg_mixture_held_out(arena, &shared->mixture);
+    shared->band_factor = band_factor(arena, &shared->mixture, &fitted.choice);
+    for (size_t member = 0; member < members; member++) {
         kg_fitted *own = &model->outputs[outputs[member]];
         own->choice = fitted.choice;
         own->surrogate = own->data ? kg_surrogate_member(arena, shared, member) : NULL;

@@ -7,15 +7,20 @@
 #include "core/surrogate/clusters.h"
 
 enum { MOST_ROUNDS = 6, FOLDS = 5, MOST_CHOSEN_EXPERTS = 4, RESULTS_PER_CHOSEN_EXPERT = 7 };
-static const kg_effort ROUGH_FIT = {15, 0}, FINE_FIT = {30, 12};
+static const kg_effort ROUGH_FIT = {.evaluations = 15},
+                       FINE_FIT = {.evaluations = 25, .challenges = 8};
 /* While results are moving, the gate only keeps the pieces compact. */
 static const kg_gate_freedom LOOSE_GATE = {2, 1};
-static const kg_gate_freedom GATES[] = {{30, 0.1}, {300, 0.1}, {30, 10}, {300, 100}};
+static const kg_gate_freedom GATES[] = {{100, 0.1}, {1000, 0.1}, {100, 30}, {1000, 300}};
 
-/* The share of the error that a bolder model must get under: a sharper or more curved gate, and
+/* The share of its error that a bolder model must get under: a sharper or more curved gate, and
  * more experts, whose partition was chosen on the very results that it is judged by. */
 static const double BOLDER_GATE = 0.9;
-static const double MORE_EXPERTS = 0.8;
+static const double BETTER_PIECES = 0.6;
+static const double BETTER_BLEND = 0.9;
+/* Pieces are clean if they cause less than this share of the error, and may then cost a little. */
+static const double CLEAN_PIECES = 0.2;
+static const double CLEAN_BLEND = 1.3;
 /* See suggests_pieces. The miss is a share of the results' range. */
 static const double HEAVY_TAILS = 1.7;
 static const double LARGE_MISS = 0.1;
@@ -29,6 +34,11 @@ typedef struct {
     kg_moments *beliefs; /* by row, then expert: without having seen the row, and with noise */
     double *weights;
 } partition;
+
+/* Cross-validated: of the blend, and of each result's own expert. */
+typedef struct {
+    double blend, own;
+} errors;
 
 kg_mixture kg_mixture_of_one(kg_arena *arena, kg_gp *gp)
 {
@@ -124,7 +134,7 @@ static bool fit_experts(const partition *self, kg_effort effort, size_t spare)
     const kg_gp *whole = self->whole;
     const bool noisy = kg_gp_task_noise(whole, 0, 0) > 1e-4;
     for (size_t k = 0; k < self->mixture.count; k++) {
-        const kg_effort own = {effort.evaluations, kg_more(effort.challenges, noisy)};
+        const kg_effort own = {effort.evaluations, kg_more(effort.challenges, noisy), false};
         self->mixture.experts[k] =
             kg_gp_refit(self->arena, piece_of(self, k), own, &(kg_choice){0}, spare);
         if (!self->mixture.experts[k])
@@ -247,8 +257,19 @@ static void copy_labels(const partition *self, const size_t *from, size_t *to)
         to[r] = from[r];
 }
 
-/* Lets the results move, and returns the error where they end up, or infinity. */
-static double settle(partition *self)
+/* That of the experts on their own results, as if the gate were never wrong. */
+static double own_error(const partition *self)
+{
+    kg_moments *own = KG_NEW(self->arena, kg_moments, self->mixture.data->row_count);
+    for (size_t i = 0; i < self->values.count; i++) {
+        const size_t r = self->values.rows[i];
+        own[r] = self->beliefs[r * self->mixture.count + self->labels[r]];
+    }
+    return error_of(&self->mixture, self->values, own);
+}
+
+/* Lets the results move, and returns the errors where they end up, or infinity. */
+static errors settle(partition *self)
 {
     size_t *next = KG_NEW(self->arena, size_t, self->mixture.data->row_count);
     for (size_t round = 1; all_large_enough(self, self->labels); round++) {
@@ -256,26 +277,32 @@ static double settle(partition *self)
         if (!fit_experts(self, ROUGH_FIT, 0))
             break;
         if (round == MOST_ROUNDS || !reassign(self, next) || !all_large_enough(self, next))
-            return fit_gate(self);
+            return (errors){fit_gate(self), own_error(self)};
         copy_labels(self, next, self->labels);
         kg_arena_release(self->arena, mark);
     }
-    return INFINITY;
+    return (errors){INFINITY, INFINITY};
 }
 
-/* Leaves the best partition's labels, and returns its error. */
-static double search_labels(partition *self, size_t start_count)
+/* Whether better pieces would hardly help, as most of the error is the gate's. */
+static bool has_clean_pieces(errors found)
 {
-    static const kg_clustering starts[] = {kg_cluster_by_jumps, kg_cluster_by_means,
+    return found.own < CLEAN_PIECES * found.blend;
+}
+
+/* Leaves the labels of the best partition that the first few starts lead to. */
+static errors search_labels(partition *self, size_t start_count)
+{
+    static const kg_clustering starts[] = {kg_cluster_by_means, kg_cluster_by_jumps,
                                            kg_cluster_by_slices};
     size_t *best = KG_NEW(self->arena, size_t, self->mixture.data->row_count);
-    double least = INFINITY;
-    for (size_t s = 0; s < start_count; s++) {
+    errors least = {INFINITY, INFINITY};
+    for (size_t s = 0; s < start_count && !has_clean_pieces(least); s++) {
         const kg_mark mark = kg_arena_mark(self->arena);
         starts[s](self->arena, self->whole, self->values, self->mixture.count, self->labels);
-        const double error = settle(self);
-        if (error < least) {
-            least = error;
+        const errors found = settle(self);
+        if (found.blend + found.own < least.blend + least.own) {
+            least = found;
             copy_labels(self, self->labels, best);
         }
         kg_arena_release(self->arena, mark);
@@ -296,26 +323,31 @@ kg_mixture kg_mixture_fit(kg_arena *arena, kg_gp *gp, size_t count, size_t spare
     if (count < 2)
         return kg_mixture_of_one(arena, gp);
     partition self = partition_create(arena, gp, count);
-    const bool fitted = isfinite(search_labels(&self, 3)) && finish(&self, spare);
+    const bool fitted = isfinite(search_labels(&self, 3).blend) && finish(&self, spare);
     return fitted ? self.mixture : kg_mixture_of_one(arena, gp);
 }
 
-/* A process that has to span a jump misses a few results by far more than the rest. Of Gaussian
- * misses, the root of the mean square is 1.5 times the median. */
+/* The root of the mean square over the median, which for Gaussian misses is 1.5. */
+static double tail_weight(kg_arena *arena, size_t count, const double *sizes)
+{
+    const double median = sizes[kg_smallest(arena, count, sizes, count / 2 + 1)[count / 2]];
+    return sqrt(kg_dot(count, sizes, sizes) / (double)count) / median;
+}
+
+/* A process that has to span a jump misses a few results by far more than the rest. */
 static bool suggests_pieces(kg_arena *arena, const kg_gp *gp, kg_values values,
                             const kg_moments *held_out)
 {
-    double *sizes = kg_doubles(arena, values.count), largest = 0;
+    double *misses = kg_doubles(arena, values.count), *surprises = kg_doubles(arena, values.count);
+    double largest = 0;
     for (size_t i = 0; i < values.count; i++) {
         const size_t r = values.rows[i];
-        const double miss = fabs(kg_gp_target(gp, r) - held_out[r].mean);
-        sizes[i] = miss / held_out[r].sd;
-        largest = fmax(largest, sizes[i] > 2 ? miss : 0);
+        misses[i] = fabs(kg_gp_target(gp, r) - held_out[r].mean);
+        surprises[i] = misses[i] / held_out[r].sd;
+        largest = fmax(largest, surprises[i] > 2 ? misses[i] : 0);
     }
-    const size_t middle = values.count / 2;
-    const double median = sizes[kg_smallest(arena, values.count, sizes, middle + 1)[middle]];
-    const double spread = sqrt(kg_dot(values.count, sizes, sizes) / (double)values.count);
-    return spread > HEAVY_TAILS * median && largest > LARGE_MISS;
+    return largest > LARGE_MISS && (tail_weight(arena, values.count, surprises) > HEAVY_TAILS ||
+                                    tail_weight(arena, values.count, misses) > 2 * HEAVY_TAILS);
 }
 
 kg_mixture kg_mixture_choose(kg_arena *arena, kg_gp *gp)
@@ -327,13 +359,18 @@ kg_mixture kg_mixture_choose(kg_arena *arena, kg_gp *gp)
     if (most < 2 || !suggests_pieces(arena, gp, values, one.held_out))
         return one;
 
-    double least = error_of(&one, values, one.held_out);
+    const double whole = error_of(&one, values, one.held_out);
+    errors least = {whole, whole};
     partition best = {0};
-    for (size_t count = 2; count <= most && count <= kg_more(best.mixture.count, 2) + 1; count++) {
+    for (size_t count = 2;
+         count <= kg_fewer(most, kg_more(best.mixture.count, 2) + 1) && !has_clean_pieces(least);
+         count++) {
         partition rival = partition_create(arena, gp, count);
-        const double error = search_labels(&rival, 2);
-        if (error < MORE_EXPERTS * least) {
-            least = error;
+        const errors found = search_labels(&rival, 2);
+        /* The gate's error is mostly luck at a few points, so the pieces must gain too. */
+        const double needed = has_clean_pieces(found) ? CLEAN_BLEND : BETTER_BLEND;
+        if (found.blend < needed * least.blend && found.own < BETTER_PIECES * least.own) {
+            least = found;
             best = rival;
         }
     }
