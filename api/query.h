@@ -45,7 +45,7 @@ typedef struct {
     kg_flat_options flat;
     const char *charset;
     const char *confirm;
-    bool dry_run, gram;
+    bool dry_run, gram, held_out;
     kg_cost_options costs;
 } kg_query;
 

@@ -31,6 +31,8 @@
 
 static const kg_field query_fields[] = {
     {KG_FIELD("gram", KG_F_FLAG, kg_query, gram), .help = "Adds each output's Gram matrix."},
+    {KG_FIELD("held_out", KG_F_FLAG, kg_query, held_out),
+     .help = "Adds each result as predicted from the others."},
     {0},
 };
 const kg_type kg_report_query = {.fields = query_fields};
@@ -66,6 +68,18 @@ static const kg_type expert_type = {
     },
 };
 
+static const kg_type held_out_type = {
+    "HeldOut",
+    (const kg_field[]){
+        {KG_REPLY("id", KG_F_INTEGER), .help = "The trial."},
+        {KG_REPLY("value", KG_F_NUMBER), .help = "Its result."},
+        MEASURE("mean", "What the other results predict."),
+        MEASURE("lower", "The start of the 95% band, noise included."),
+        MEASURE("upper", "The end of that band."),
+        {0},
+    },
+};
+
 static const kg_type gram_type = {
     "Gram",
     (const kg_field[]){
@@ -95,6 +109,7 @@ const kg_type kg_report_type = {
          .help = "The largest first, whose settings the report repeats."},
         {KG_REPLY("outliers", KG_F_LIST), .schema = ID_SCHEMA,
          .help = "The ids of results that look mislabelled, and get no weight."},
+        {.name = "held_out", .kind = KG_F_LIST, .type = &held_out_type, .help = "If asked for."},
         {.name = "gram", .kind = KG_F_OBJECT, .type = &gram_type, .help = "If asked for."},
         {.name = "test",
          .kind = KG_F_OBJECT,
@@ -207,6 +222,24 @@ static void put_experts(kg_text *out, const kg_spec *spec, const int64_t *ids,
     kg_put_char(out, ']');
 }
 
+static void put_held_out(kg_text *out, const int64_t *ids, const kg_report *report)
+{
+    kg_json_key(out, "held_out");
+    kg_put_char(out, '[');
+    for (size_t i = 0; i < report->leave_one_out.count; i++) {
+        const kg_held_out *held_out = &report->held_out[i];
+        kg_json_item(out);
+        kg_put_char(out, '{');
+        kg_json_put_integer(out, "id", ids[held_out->trial]);
+        kg_json_put_number(out, "value", held_out->result);
+        kg_json_put_number(out, "mean", held_out->estimate.mean);
+        kg_json_put_number(out, "lower", held_out->estimate.lower);
+        kg_json_put_number(out, "upper", held_out->estimate.upper);
+        kg_put_char(out, '}');
+    }
+    kg_put_char(out, ']');
+}
+
 static void put_gram(kg_text *out, const int64_t *ids, const kg_gram *gram)
 {
     kg_json_key(out, "gram");
@@ -234,6 +267,8 @@ static void put_report(kg_text *out, const kg_spec *spec, const kg_findings *fin
     kg_named_numbers_encode(out, &spec->variables, report->importance);
     put_experts(out, spec, findings->ids, report);
     put_ids(out, "outliers", findings->ids, report->outliers);
+    if (findings->with_held_out)
+        put_held_out(out, findings->ids, report);
     if (findings->grams)
         put_gram(out, findings->ids, &findings->grams[output]);
     if (findings->tests) {

@@ -11,6 +11,7 @@ typedef struct {
     kg_report *reports;
     kg_gram *grams;
     kg_accuracy *tests;
+    bool with_held_out;
 } kg_findings;
 
 extern const kg_type kg_report_query, kg_report_type, kg_reports_type;

@@ -9,4 +9,5 @@ core_sources += files(
   'predict.c',
   'recommend.c',
   'report.c',
+  'tuning.c',
 )

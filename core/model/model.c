@@ -2,21 +2,14 @@
 
 #include "core/math/vector.h"
 #include "core/model/patches.h"
+#include "core/model/tuning.h"
 
-enum { MOST_EXACT_ROWS = 2500, MOST_POLISHED_ROWS = 1000, MOST_OVERVIEW_ROWS = 1000 };
+enum { MOST_EXACT_ROWS = 2500, MOST_OVERVIEW_ROWS = 1000 };
 enum { MOST_LEADERS = 64, MOST_FRONT_CANDIDATES = 1000 };
 /* With fewer results, a fitted warp would be a guess that narrows the bands. */
 enum { FEWEST_WARPED_ROWS = 6 };
 /* Of all the outputs' factors together. */
 static const double MOST_ENTRIES = 3.2e7;
-/* In evaluations of the likelihood. */
-static const double SHORT_CLIMB = 16;
-static const double LONG_CLIMB = 40;
-static const double MOST_CHALLENGES = 24;
-/* See band_factor. */
-static const double IRREGULARITY = 0.3;
-/* Rough counts of operations, which bound the effort on many rows or variables. */
-static const double CHOICE_WORK = 2e10, POLISH_WORK = 2e10;
 
 typedef struct {
     const kg_resources *resources;
@@ -31,87 +24,32 @@ static size_t most_exact_rows(const kg_problem *problem)
     return kg_fewer(MOST_EXACT_ROWS, (size_t)sqrt(MOST_ENTRIES / (double)problem->output_count));
 }
 
-static double evaluation_work(const kg_dataset *data)
+static kg_surrogate *fit_exactly(kg_arena *arena, const kg_dataset *all, kg_choice *choice)
 {
-    const double rows = (double)data->row_count;
-    return rows * rows * (rows + 10 * (double)data->space->count + 100);
-}
-
-/* Forms are compared after short climbs, and only the winner's is finished. */
-static bool choose_on_sample(kg_arena *arena, const kg_dataset *data, kg_choice *choice)
-{
-    const kg_dataset sample = kg_prefix(data, KG_SAMPLE_ROWS);
-    const double affordable = CHOICE_WORK / evaluation_work(&sample) / SHORT_CLIMB;
-    const kg_effort effort = {(size_t)SHORT_CLIMB, (size_t)kg_clamp(affordable, 3, MOST_CHALLENGES),
-                              true};
-    return kg_choose(arena, &sample, effort, choice) > -INFINITY;
-}
-
-/* Finishes the climb, on more rows than the forms were compared on. */
-static kg_gp *polish(kg_arena *arena, const kg_dataset *data, kg_choice *choice)
-{
-    const kg_dataset sample = kg_prefix(data, MOST_POLISHED_ROWS);
-    const double wanted = data->settings->priors == KG_NO ? 10 * LONG_CLIMB : LONG_CLIMB;
-    const kg_effort effort = {.evaluations =
-                                  (size_t)fmin(POLISH_WORK / evaluation_work(&sample), wanted)};
-    kg_choice polished = *choice;
-    if (effort.evaluations > 2 && kg_choose(arena, &sample, effort, &polished) > -INFINITY)
-        *choice = polished;
-    return kg_gp_of(arena, data, choice, 0);
-}
-
-/* A process that was chosen and fitted on its own results is too sure of itself: the more so the
- * more numbers were fitted to each, and where no noise covers for a function that is less regular
- * than the kernel. Whoever names the kernel gets its textbook deviations. */
-static double band_factor(kg_arena *arena, const kg_mixture *mixture, const kg_choice *choice)
-{
-    const kg_gp *gp = mixture->experts[0];
-    const kg_model_settings *settings = gp->data->settings;
-    if (mixture->count > 1 || settings->kernel || settings->priors == KG_NO ||
-        kg_fixes_hyperparameter(settings))
-        return 1;
-    double fitted = 0, noise_share = 0;
-    for (size_t p = gp->layout.scales; p < choice->parameter_count; p++)
-        fitted += !isnan(choice->theta[p]);
-    const kg_values values = kg_values_of(arena, gp->data);
-    for (size_t i = 0; i < values.count; i++) {
-        const size_t r = values.rows[i];
-        const double noise = gp->signal * (kg_gp_fitted_noise(gp, r) + gp->known_noise[r]);
-        noise_share += fmin(noise / kg_square(mixture->held_out[r].sd), 1) / (double)values.count;
-    }
-    return 1 + IRREGULARITY * (1 - noise_share) + fmin(fitted / (double)gp->count, 1);
-}
-
-static kg_surrogate *fit_exactly(kg_arena *arena, const kg_dataset *data, kg_choice *choice)
-{
-    kg_gp *gp = polish(arena, data, choice);
+    const kg_model_settings *settings = all->settings;
+    const kg_dataset *data = settings->experts > 1 ? all : kg_without_repeats(arena, all);
+    kg_gp *gp = kg_tune(arena, data, choice);
     if (!gp)
         return NULL;
     kg_outliers outliers;
     gp = kg_without_outliers(arena, gp, 0, choice, &outliers);
-    if (gp->data != data && choose_on_sample(arena, gp->data, choice)) {
-        kg_gp *better = polish(arena, gp->data, choice);
-        gp = better ? better : gp;
-    }
-    const kg_model_settings *settings = data->settings;
-    const bool chooses = !settings->experts && !kg_fixes_hyperparameter(settings);
-    return kg_surrogate_of(arena,
-                           chooses ? kg_mixture_choose(arena, gp)
-                                   : kg_mixture_fit(arena, gp, settings->experts, 0),
-                           outliers);
+    if (gp->data != data)
+        gp = kg_tune(arena, gp->data, choice);
+    if (!gp)
+        return NULL;
+    const kg_mixture mixture = settings->experts || kg_fixes_hyperparameter(settings)
+                                   ? kg_mixture_fit(arena, gp, settings->experts, 0)
+                                   : kg_mixture_choose(arena, gp);
+    return kg_surrogate_of(arena, mixture, outliers);
 }
 
 static kg_surrogate *fit_overview(kg_arena *arena, const kg_dataset *data, size_t most_rows,
                                   kg_choice *choice)
 {
+    const kg_dataset prefix = kg_prefix(data, kg_fewer(most_rows, MOST_OVERVIEW_ROWS));
     kg_dataset *sample = KG_NEW(arena, kg_dataset, 1);
-    *sample = kg_prefix(data, kg_fewer(most_rows, MOST_OVERVIEW_ROWS));
-    const kg_mark mark = kg_arena_mark(arena);
-    kg_choice polished = *choice;
-    if (polish(arena, sample, &polished))
-        kg_copy(choice->parameter_count, polished.theta, choice->theta);
-    kg_arena_release(arena, mark);
-    return kg_surrogate_create(arena, sample, choice, 0);
+    *sample = *kg_without_repeats(arena, &prefix);
+    return kg_tune(arena, sample, choice) ? kg_surrogate_create(arena, sample, choice, 0) : NULL;
 }
 
 static void fit_output(kg_arena *arena, void *context, size_t output)
@@ -125,7 +63,7 @@ static void fit_output(kg_arena *arena, void *context, size_t output)
     kg_fitted fitted = {0};
     for (size_t member = 0; !fitted.data && member < members; member++)
         fitted = model->outputs[outputs[member]];
-    if (!fitted.data || !choose_on_sample(arena, fitted.data, &fitted.choice))
+    if (!fitted.data)
         return;
     kg_surrogate *shared =
         fitted.local ? fit_overview(arena, fitted.data, most_exact_rows(problem), &fitted.choice)
@@ -133,7 +71,7 @@ static void fit_output(kg_arena *arena, void *context, size_t output)
     if (!shared)
         return;
     shared->mixture.held_out = kg_mixture_held_out(arena, &shared->mixture);
-    shared->band_factor = band_factor(arena, &shared->mixture, &fitted.choice);
+    shared->band_factor = kg_band_factor(&shared->mixture, &fitted.choice);
     for (size_t member = 0; member < members; member++) {
         kg_fitted *own = &model->outputs[outputs[member]];
         own->choice = fitted.choice;

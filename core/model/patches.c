@@ -3,7 +3,7 @@
 #include "core/math/rank.h"
 #include "core/math/vector.h"
 
-enum { MOST_INSIDE = 300, HALO = 400 };
+enum { MOST_INSIDE = 300, HALO = KG_MOST_PATCH_ROWS - MOST_INSIDE };
 
 typedef struct {
     kg_arena *arena;
@@ -34,7 +34,7 @@ static const double *point_of(const descent *self, const cell *within, size_t i)
 static void visit(const descent *self, const cell *leaf, queries asked)
 {
     /* Only replicates, which no cut can part, are ever more than this. */
-    const size_t count = kg_fewer(leaf->count, MOST_INSIDE + HALO);
+    const size_t count = kg_fewer(leaf->count, KG_MOST_PATCH_ROWS);
     kg_row *rows = KG_NEW(self->arena, kg_row, count);
     for (size_t i = 0; i < count; i++)
         rows[i] = self->fitted->data->rows[leaf->rows[i]];
@@ -204,5 +204,5 @@ size_t kg_patches_doubles(const kg_dataset *data)
 {
     /* Two numbers for each row at each level, where lopsided cuts may shrink cells slowly. */
     return 24 * data->row_count +
-           4 * kg_gp_doubles(data->space, data->member_count, MOST_INSIDE + HALO);
+           4 * kg_gp_doubles(data->space, data->member_count, KG_MOST_PATCH_ROWS);
 }

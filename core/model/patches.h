@@ -8,6 +8,8 @@
 
 #include "core/model/fitted.h"
 
+enum { KG_MOST_PATCH_ROWS = 700 };
+
 typedef struct {
     kg_surrogate *surrogate;     /* NULL if the patch could not be fitted */
     const double *lower, *upper; /* the cell: above lower, and up to upper */

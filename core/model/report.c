@@ -6,6 +6,8 @@
 #include "core/model/patches.h"
 #include "core/model/predict.h"
 
+#include <stdlib.h>
+
 enum { CHECKED_PATCHES = 12, MOST_REPORTED_LEVELS = 24 };
 
 typedef struct {
@@ -55,13 +57,23 @@ static void check_patch(void *context, const kg_patch *patch)
     const kg_moments *held_out = kg_mixture_held_out(self->arena, &surrogate->mixture);
     for (size_t r = 0; r < data->row_count; r++) {
         const kg_row *row = &data->rows[r];
-        if (is_result_of(row, surrogate->member) && kg_patch_holds(patch, row->point))
-            count_result(&self->misses, kg_surrogate_estimate(surrogate, held_out[r]), row->result);
+        if (!is_result_of(row, surrogate->member) || !kg_patch_holds(patch, row->point))
+            continue;
+        const kg_estimate estimate = kg_surrogate_estimate(surrogate, held_out[r]);
+        self->report->held_out[(size_t)self->misses.count] =
+            (kg_held_out){row->trial, row->result, estimate};
+        count_result(&self->misses, estimate, row->result);
     }
 }
 
+static int by_trial(const void *a, const void *b)
+{
+    const size_t first = ((const kg_held_out *)a)->trial, second = ((const kg_held_out *)b)->trial;
+    return (first > second) - (first < second);
+}
+
 /* Of a large study, only the patches around a few results are checked. */
-static kg_accuracy leave_one_out(reporting *self, const kg_fitted *fitted)
+static void leave_one_out(reporting *self, const kg_fitted *fitted)
 {
     const size_t dimension = fitted->data->space->count;
     double *points = kg_doubles(self->arena, CHECKED_PATCHES * dimension);
@@ -69,9 +81,13 @@ static kg_accuracy leave_one_out(reporting *self, const kg_fitted *fitted)
         const size_t row = (2 * i + 1) * fitted->data->row_count / 2 / CHECKED_PATCHES;
         kg_copy(dimension, fitted->data->rows[row].point, points + i * dimension);
     }
+    kg_report *report = self->report;
+    const size_t most = fitted->local ? (size_t)CHECKED_PATCHES * KG_MOST_PATCH_ROWS : SIZE_MAX;
+    report->held_out = KG_NEW(self->arena, kg_held_out, kg_fewer(report->result_count, most));
     kg_visit_patches(self->arena, fitted,
                      &(kg_patch_tour){CHECKED_PATCHES, points, check_patch, self});
-    return accuracy_of(&self->misses);
+    report->leave_one_out = accuracy_of(&self->misses);
+    qsort(report->held_out, report->leave_one_out.count, sizeof(kg_held_out), by_trial);
 }
 
 static kg_trial_set trials_of(kg_arena *arena, size_t count, const kg_row *rows, size_t member)
@@ -221,7 +237,7 @@ static kg_status report_on(void *context)
         report->result_count += is_result_of(&fitted->data->rows[r], surrogate->member);
     report->band_factor = surrogate->band_factor;
     report->local = fitted->local;
-    report->leave_one_out = leave_one_out(self, fitted);
+    leave_one_out(self, fitted);
     report->importance = kg_importance(arena, surrogate);
     report->outliers =
         trials_of(arena, surrogate->outliers.count, surrogate->outliers.rows, surrogate->member);

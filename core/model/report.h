@@ -20,6 +20,13 @@ typedef struct {
     double coverage;  /* the share within their 95% bands, noise included */
 } kg_accuracy;
 
+/* A result, as predicted from the others. The band includes the noise. */
+typedef struct {
+    size_t trial;
+    double result;
+    kg_estimate estimate;
+} kg_held_out;
+
 typedef struct {
     kg_trial_set results;
     const char *kernel, *mean, *transform, *categorical;
@@ -38,7 +45,8 @@ typedef struct {
     kg_expert_report *experts; /* the largest first */
     double band_factor;        /* multiplies the deviations */
     kg_accuracy leave_one_out;
-    double *importance; /* by variable */
+    kg_held_out *held_out; /* leave_one_out.count of them, oldest first */
+    double *importance;    /* by variable */
     kg_trial_set outliers;
 } kg_report;
 

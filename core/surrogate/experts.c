@@ -134,7 +134,7 @@ static bool fit_experts(const partition *self, kg_effort effort, size_t spare)
     const kg_gp *whole = self->whole;
     const bool noisy = kg_gp_task_noise(whole, 0, 0) > 1e-4;
     for (size_t k = 0; k < self->mixture.count; k++) {
-        const kg_effort own = {effort.evaluations, kg_more(effort.challenges, noisy), false};
+        const kg_effort own = {effort.evaluations, kg_more(effort.challenges, noisy)};
         self->mixture.experts[k] =
             kg_gp_refit(self->arena, piece_of(self, k), own, &(kg_choice){0}, spare);
         if (!self->mixture.experts[k])
@@ -350,6 +350,22 @@ static bool suggests_pieces(kg_arena *arena, const kg_gp *gp, kg_values values,
                                     tail_weight(arena, values.count, misses) > 2 * HEAVY_TAILS);
 }
 
+/* An expert can swallow a narrow peak that no gate can carve out. The blend then flattens it. */
+static bool keeps_extremes(const partition *self)
+{
+    const kg_mixture *mixture = &self->mixture;
+    for (size_t i = 0; i < self->values.count; i++) {
+        const size_t r = self->values.rows[i];
+        const kg_row *row = &mixture->data->rows[r];
+        const kg_member *range = &mixture->data->members[row->member];
+        kg_gate_weights(mixture->gate, row->point, self->weights);
+        const bool extreme = row->result == range->low || row->result == range->high;
+        if (extreme && self->weights[self->labels[r]] < 0.7)
+            return false;
+    }
+    return true;
+}
+
 kg_mixture kg_mixture_choose(kg_arena *arena, kg_gp *gp)
 {
     kg_mixture one = kg_mixture_of_one(arena, gp);
@@ -374,5 +390,5 @@ kg_mixture kg_mixture_choose(kg_arena *arena, kg_gp *gp)
             best = rival;
         }
     }
-    return best.mixture.count && finish(&best, 0) ? best.mixture : one;
+    return best.mixture.count && finish(&best, 0) && keeps_extremes(&best) ? best.mixture : one;
 }

@@ -8,7 +8,7 @@
 #include "core/surrogate/suspects.h"
 
 enum { MOST_ROUNDS = 3, MOST_NEIGHBOURS = 8 };
-static const kg_effort REFIT = {20, 8, true};
+static const kg_effort REFIT = {20, 8};
 /* In deviations: how far from the refitted model an outlier lies, at the least. */
 static const double TOLERANCE = 4.5;
 /* A neighbour whose result goes this share of the way to a suspect's bears it out. */

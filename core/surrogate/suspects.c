@@ -47,7 +47,7 @@ static double residual_of(const kg_gp *gp, size_t row)
     return kg_gp_fitted_noise(gp, row) * gp->alpha[row];
 }
 
-/* A warp can stretch the noise of the most extreme result until that seems unremarkable. */
+/* A warp can squeeze the most extreme result, until the noise that it takes seems unremarkable. */
 static size_t ignored_row(const kg_gp *gp, kg_values values)
 {
     size_t worst = values.rows[0];

@@ -32,6 +32,7 @@ bool kg_handle_model(kg_exchange *x)
         !kg_modelling_fit(&model, NULL, NULL) ||
         !kg_modelling_report(&model, x->query.gram, &(kg_history){0}, &findings))
         return false;
+    findings.with_held_out = x->query.held_out;
     kg_put_char(&x->reply.text, '{');
     kg_findings_members(&x->reply.text, model.study.spec, &findings);
     kg_put_char(&x->reply.text, '}');

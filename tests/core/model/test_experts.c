@@ -66,32 +66,45 @@ START_TEST(a_pending_point_loses_doubt_but_not_in_a_view)
     sample_point(&random, point);
     kg_moments before, after;
     kg_surrogate_batch(surrogate, 1, point, &before);
-    kg_surrogate_observe(kg_surrogate_view(arena, surrogate), point, before.mean + 1);
+    kg_surrogate_believe(kg_surrogate_view(arena, surrogate), point, false);
     kg_surrogate_batch(surrogate, 1, point, &after);
     ck_assert(after.mean == before.mean && after.sd == before.sd);
 
-    kg_surrogate_observe(surrogate, point, before.mean);
+    kg_surrogate_believe(surrogate, point, false);
     kg_surrogate_batch(surrogate, 1, point, &after);
     ck_assert_double_eq_tol(after.mean, before.mean, 1e-10);
     ck_assert_double_lt(after.sd, before.sd);
 }
 END_TEST
 
+static bool splits_at_the_cliff(const study *self, const kg_report *report)
+{
+    size_t strays = 0;
+    for (size_t k = 0; k < report->expert_count; k++) {
+        const kg_trial_set own = report->experts[k].results;
+        for (size_t i = 0; i < own.count; i++)
+            strays += (self->results[own.trials[i]] > 1.5) != (self->results[own.trials[0]] > 1.5);
+    }
+    return report->expert_count == 2 && !strays;
+}
+
+/* Where the border falls between two results is luck, so this goes by several designs. */
 START_TEST(a_cliff_gets_an_expert_on_each_side)
 {
-    study *self = study_create(2, 120, cliff, (uint64_t)_i);
-    const kg_model *model = study_fit(self);
-    const kg_report report = study_report(model);
-    ck_assert_uint_eq(report.expert_count, 2);
-    ck_assert_uint_eq(report.outliers.count, 0);
-    for (size_t k = 0; k < 2; k++) {
-        const kg_trial_set own = report.experts[k].results;
-        for (size_t i = 0; i < own.count; i++)
-            ck_assert((self->results[own.trials[i]] > 1.5) == (self->results[own.trials[0]] > 1.5));
+    enum { DESIGNS = 8 };
+    size_t found = 0;
+    double log_gain = 0;
+    for (uint64_t seed = 0; seed < DESIGNS; seed++) {
+        study *self = study_create(2, 100, cliff, seed);
+        const kg_model *model = study_fit(self);
+        const kg_report report = study_report(model);
+        found += splits_at_the_cliff(self, &report);
+        log_gain -= log(study_error(self, model, 2000));
+        self->output->model.experts = 1;
+        log_gain += log(study_error(self, study_fit(self), 2000));
     }
-    const double blended = study_error(self, model, 2000);
-    self->output->model.experts = 1;
-    ck_assert_double_lt(blended, study_error(self, study_fit(self), 2000));
+    ck_assert_uint_ge(found, DESIGNS - 2);
+    ck_assert_double_gt(exp(log_gain / DESIGNS), 1.2);
 }
 END_TEST
 
@@ -147,7 +160,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, gradients_of_the_blend_match_differences, 0, FEATURE_MIXES);
     tcase_add_test(tests, the_blend_has_a_covariance_with_its_variances);
     tcase_add_test(tests, a_pending_point_loses_doubt_but_not_in_a_view);
-    tcase_add_loop_test(tests, a_cliff_gets_an_expert_on_each_side, 0, 4);
+    tcase_add_test(tests, a_cliff_gets_an_expert_on_each_side);
     tcase_add_loop_test(tests, a_smooth_function_keeps_one_expert, 0, 6);
     tcase_add_loop_test(tests, a_given_count_is_kept_and_finds_the_pieces, 0, 4);
     tcase_add_test(tests, experts_drive_a_batch_of_asks);

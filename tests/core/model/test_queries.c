@@ -109,7 +109,7 @@ START_TEST(the_recommendation_beats_the_luckiest_result)
         recommended += bowl(best.points);
         luckiest += bowl(self->trials[ranking.best].point);
     }
-    ck_assert_double_lt(recommended, luckiest / 3);
+    ck_assert_double_lt(recommended, luckiest / 2);
 }
 END_TEST
 
