@@ -133,14 +133,23 @@ bool kc_process_start(kg_scope *scope, const kc_invocation *invocation, kc_proce
                    error == ENOEXEC ? "; a script needs a first line such as #!/bin/sh" : "");
 }
 
-bool kc_process_attend(kc_process *process)
+static bool is_silent(const kc_process *process)
 {
-    /* The pipes say little about the end: the program may close them, or leave them to a child. */
+    return process->output.pipe < 0 && process->errors.pipe < 0;
+}
+
+static void relay(kc_process *process)
+{
     struct pollfd pipes[] = {{process->output.pipe, POLLIN, 0}, {process->errors.pipe, POLLIN, 0}};
-    const bool closed = pipes[0].fd < 0 && pipes[1].fd < 0;
-    (void)poll(pipes, 2, closed ? 5 : 100);
+    (void)poll(pipes, 2, is_silent(process) ? 5 : 100);
     (void)read_stream(&process->output);
     (void)read_stream(&process->errors);
+}
+
+/* The pipes say little about the end: the program may close them, or leave them to a child. */
+bool kc_process_attend(kc_process *process)
+{
+    relay(process);
     if (!process->ended && waitpid(process->pid, &process->status, WNOHANG) == process->pid) {
         process->ended = true;
         drain(&process->output);
@@ -151,13 +160,18 @@ bool kc_process_attend(kc_process *process)
 
 void kc_process_end(kc_process *process)
 {
+    if (process->ended)
+        return;
     const pid_t group = -process->pid;
     const double deadline = kc_now() + GRACE_SECONDS;
-    if (!process->ended)
-        (void)kill(group, SIGTERM);
-    while (!kc_process_attend(process))
-        if (kc_now() > deadline)
+    (void)kill(group, SIGTERM);
+    /* A wrapper script dies at once, but the solver under it may want to save its state. */
+    while (!is_silent(process) && kc_now() < deadline)
+        relay(process);
+    do {
+        if (kc_now() >= deadline)
             (void)kill(group, SIGKILL);
+    } while (!kc_process_attend(process));
 }
 
 bool kc_process_was_preempted(const kc_process *process)

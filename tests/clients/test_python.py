@@ -131,9 +131,15 @@ def test_minimize_makes_a_study_and_resumes_it(client):
 def test_minimize_over_an_executor(client, create, pool):
     held = create(spec(budget=16, max_pending=2))
     with pool(3) as executor:
-        study = krigd.minimize(bowl, client.study(held.name), executor=executor, jobs=3)
+        study = krigd.minimize(bowl, client.study(held.name), executor=executor)
     assert held.counts() == {"completed": 16}
     assert study.best().params["x"] == pytest.approx(0.3, abs=0.01)
+
+
+def test_by_products_are_kept(client, create):
+    study = client.study(create(spec(budget=1)).name)
+    krigd.minimize(lambda _: {"y": 1, "epochs": np.int64(3), "seen": {4}}, study)
+    assert study.best().extra == {"epochs": 3, "seen": "{4}"}
 
 
 def test_exceptions_fail_trials_until_there_are_too_many(client, create):

@@ -183,6 +183,13 @@ def test_preemption_is_no_failure_and_a_key_resumes(krigctl, create):
     assert [trial["results"] for trial in study.trials()] == [{"y": 3}, {"y": 4}]
 
 
+def test_a_solver_under_a_wrapper_has_time_to_save(krigctl, create):
+    solver = f"(trap 'sleep 0.2; echo saved; exit' TERM; {HELD}); true"
+    worker, _ = start_held(krigctl, create(), script=solver)
+    worker.terminate()
+    assert worker.communicate(timeout=30)[0] == "saved\n"
+
+
 def test_a_program_killed_from_outside_is_no_failure(krigctl, create):
     study = create(spec(budget=1))
     krigctl("work", study.name, *shell("[ -e once ] || { touch once; kill -KILL $$; }; echo 1"))

@@ -13,7 +13,7 @@ from numbers import Real
 from typing import Any, SupportsFloat
 
 from .client import Client, Json, Results, Study, Trial, Value
-from .transport import Busy, Ended, KrigdError, Refused, log, pauses
+from .transport import Busy, Ended, KrigdError, Refused, encode, log, pauses
 
 Function = Callable[[dict[str, Any]], SupportsFloat | Results]
 Range = tuple[float, float] | tuple[float, float, str] | range | list[Value]
@@ -21,6 +21,7 @@ Range = tuple[float, float] | tuple[float, float, str] | range | list[Value]
 DEFAULT_LEASE_SECONDS = 120
 BEATS_PER_LEASE = 4
 MOST_PER_ASK = 1000
+LONGEST_NOTE = 500
 
 
 def minimize(
@@ -31,7 +32,7 @@ def minimize(
     name: str | None = None,
     client: Client | None = None,
     executor: Executor | None = None,
-    jobs: int = 1,
+    jobs: int | None = None,
     max_failures: int = 20,
 ) -> Study:
     """Calls `function(params)` for each trial until the study ends, and returns the study.
@@ -41,10 +42,10 @@ def minimize(
     `budget` sets the study's budget, which earlier trials count towards.
 
     The function returns a number, or a mapping from outputs to numbers. If it raises, the trial
-    has failed; `max_failures` in a row end the loop. With an executor, `jobs` run at once.
+    has failed; `max_failures` in a row end the loop. With an executor, `jobs` run at once;
+    the standard library's pools are filled by default.
     """
-    if jobs < 1 or (jobs > 1 and executor is None):
-        raise ValueError("jobs must be at least 1, and more than 1 needs an executor")
+    jobs = _count_jobs(executor, jobs)
     if isinstance(space, Study):
         study = space
     elif budget is None:
@@ -55,6 +56,16 @@ def minimize(
     spec = (study.status() if budget is None else study.edit(budget=budget))["spec"]
     _Loop(function, study, spec, executor or _InThisThread(), jobs, max_failures).run()
     return study
+
+
+def _count_jobs(executor: Executor | None, jobs: int | None) -> int:
+    if jobs is None:
+        jobs = getattr(executor, "_max_workers", None) if executor else 1
+    if jobs is None or jobs < 1:
+        raise ValueError("give jobs: how many trials the executor can run at once")
+    if jobs > 1 and executor is None:
+        raise ValueError("more than one job needs an executor")
+    return jobs
 
 
 def _variable_of(name: str, span: Range) -> Json:
@@ -91,7 +102,16 @@ def _attempt(function: Function, params: dict[str, Any]) -> Any:
         return function(params)
     except Exception as error:
         note = f"{type(error).__name__}: {error}".encode(errors="replace").decode()
-        return _Failure(note.replace("\0", "")[:500], traceback.format_exc())
+        return _Failure(note.replace("\0", "")[:LONGEST_NOTE], traceback.format_exc())
+
+
+def _keepable(value: Any) -> Any:
+    """A by-product that JSON cannot hold, such as a fitted model, must not cost the result."""
+    try:
+        encode(value)
+    except (TypeError, ValueError):
+        return repr(value)[:LONGEST_NOTE]
+    return value
 
 
 class _InThisThread(Executor):
@@ -226,7 +246,9 @@ class _Loop:
                 raise TypeError(f"the function must return a mapping with the keys {self.outputs}")
             return {"results": {self.outputs[0]: float(outcome)}}
         results = {name: outcome[name] for name in self.outputs if name in outcome}
-        extra = {name: value for name, value in outcome.items() if name not in results}
+        extra = {
+            str(name): _keepable(value) for name, value in outcome.items() if name not in results
+        }
         return {"results": results} | ({"extra": extra} if extra else {})
 
     def _salvage(self) -> None:

@@ -62,6 +62,10 @@ def _plain(value: Any) -> Any:
     raise TypeError(f"{value!r} cannot be sent as JSON")
 
 
+def encode(value: Any) -> bytes:
+    return json.dumps(value, default=_plain).encode()
+
+
 def _error_of(status: int, body: bytes) -> KrigdError:
     try:
         problem = json.loads(body)
@@ -106,7 +110,7 @@ class Transport:
     def send(self, method: str, path: str, body: Any = None) -> bytes:
         """Sends bytes as they are and anything else as JSON. The request must be safe to repeat."""
         if body is not None and not isinstance(body, bytes):
-            body = json.dumps(body, default=_plain).encode()
+            body = encode(body)
         deadline, delays, warned = time.monotonic() + self.patience, pauses(), False
         while True:
             try:
