@@ -48,6 +48,7 @@ core_sources = files(
   'surrogate/evidence.c',
   'surrogate/experts.c',
   'surrogate/gate.c',
+  'surrogate/mixture.c',
   'surrogate/outliers.c',
   'surrogate/selection.c',
   'surrogate/standing.c',

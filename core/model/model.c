@@ -28,11 +28,11 @@ static kg_surrogate *fit_exactly(kg_arena *arena, const kg_dataset *all, kg_choi
 {
     const kg_model_settings *settings = all->settings;
     const kg_dataset *data = settings->experts > 1 ? all : kg_without_repeats(arena, all);
-    kg_gp *gp = kg_tune(arena, data, choice);
-    if (!gp)
+    kg_gp *whole = kg_tune(arena, data, choice);
+    if (!whole)
         return NULL;
     kg_outliers outliers;
-    gp = kg_without_outliers(arena, gp, 0, choice, &outliers);
+    kg_gp *gp = kg_without_outliers(arena, whole, 0, choice, &outliers);
     if (gp->data != data)
         gp = kg_tune(arena, gp->data, choice);
     if (!gp)
@@ -40,6 +40,9 @@ static kg_surrogate *fit_exactly(kg_arena *arena, const kg_dataset *all, kg_choi
     const kg_mixture mixture = settings->experts || kg_fixes_hyperparameter(settings)
                                    ? kg_mixture_fit(arena, gp, settings->experts, 0)
                                    : kg_mixture_choose(arena, gp);
+    if (kg_experts_explain(arena, &mixture, outliers))
+        return kg_surrogate_of(arena, kg_mixture_fit(arena, whole, mixture.count, 0),
+                               (kg_outliers){0});
     return kg_surrogate_of(arena, mixture, outliers);
 }
 

@@ -35,7 +35,7 @@ static void count_result(tally *self, kg_estimate estimate, double result)
 
 static kg_accuracy accuracy_of(const tally *self)
 {
-    if (!self->count)
+    if (self->count == 0)
         return (kg_accuracy){0, NAN, NAN, NAN};
     return (kg_accuracy){(size_t)self->count, self->squares / self->count,
                          self->spread > 0 ? 1 - self->squares / self->spread : NAN,
@@ -114,7 +114,7 @@ static double *length_scales_of(kg_arena *arena, const kg_gp *gp)
     for (size_t v = 0; v < space->count; v++) {
         const kg_feature_span *span = &gp->features.spans[v];
         const double extent =
-            span->growth ? log1p(span->growth) : kg_variable_extent(&space->variables[v]);
+            span->growth > 0 ? log1p(span->growth) : kg_variable_extent(&space->variables[v]);
         scales[v] = span->count ? extent / kg_inverse_scale(gp, v) : NAN;
         if (settings->length_scale_count)
             scales[v] = settings->length_scales[v % settings->length_scale_count];

@@ -2,7 +2,7 @@
 #ifndef KG_CORE_MODEL_TUNING_H
 #define KG_CORE_MODEL_TUNING_H
 
-#include "core/surrogate/experts.h"
+#include "core/surrogate/mixture.h"
 
 /* The dataset less any results that only repeat an earlier one, place and value. A crowd of them
  * would pass for evidence that the function hardly varies. */

@@ -11,6 +11,7 @@ static const kg_effort ROUGH_FIT = {.evaluations = 15},
                        FINE_FIT = {.evaluations = 25, .challenges = 8};
 /* While results are moving, the gate only keeps the pieces compact. */
 static const kg_gate_freedom LOOSE_GATE = {2, 1};
+enum { STRAIGHT_GATES = 2 };
 static const kg_gate_freedom GATES[] = {{100, 0.1}, {1000, 0.1}, {100, 30}, {1000, 300}};
 
 /* The share of its error that a bolder model must get under: a sharper or more curved gate, and
@@ -23,7 +24,7 @@ static const double CLEAN_PIECES = 0.2;
 static const double CLEAN_BLEND = 1.3;
 /* See suggests_pieces. The miss is a share of the results' range. */
 static const double HEAVY_TAILS = 1.7;
-static const double LARGE_MISS = 0.1;
+static const double LARGE_MISS = 0.07;
 
 typedef struct {
     kg_arena *arena;
@@ -39,38 +40,6 @@ typedef struct {
 typedef struct {
     double blend, own;
 } errors;
-
-kg_mixture kg_mixture_of_one(kg_arena *arena, kg_gp *gp)
-{
-    kg_gp **experts = KG_NEW(arena, kg_gp *, 1);
-    experts[0] = gp;
-    return (kg_mixture){.data = gp->data, .count = 1, .experts = experts};
-}
-
-double kg_expert_offset(const kg_mixture *mixture, size_t expert, size_t member)
-{
-    return mixture->experts[expert]->warps[member].centre -
-           mixture->experts[0]->warps[member].centre;
-}
-
-kg_moments kg_blend(size_t count, const double *weights, const kg_moments *beliefs)
-{
-    double mean = 0, variance = 0;
-    for (size_t k = 0; k < count; k++)
-        mean += weights[k] * beliefs[k].mean;
-    for (size_t k = 0; k < count; k++)
-        variance += weights[k] * (kg_square(beliefs[k].sd) + kg_square(beliefs[k].mean - mean));
-    return (kg_moments){mean, sqrt(variance)};
-}
-
-const kg_moments *kg_mixture_held_out(kg_arena *arena, const kg_mixture *mixture)
-{
-    if (mixture->held_out)
-        return mixture->held_out;
-    kg_moments *moments = KG_NEW(arena, kg_moments, mixture->data->row_count);
-    kg_leave_one_out(arena, mixture->experts[0], moments);
-    return moments;
-}
 
 /* Experts share their units, so none has a warp of its own. */
 static const kg_dataset *piece_of(const partition *self, size_t expert)
@@ -216,13 +185,31 @@ static void cross_validate(const partition *self, kg_gate_freedom freedom, kg_mo
     kg_arena_release(self->arena, mark);
 }
 
-/* Fits the gate that cross-validates best, and returns its error. */
+static double own_weight(const partition *self, size_t row)
+{
+    kg_gate_weights(self->mixture.gate, self->mixture.data->rows[row].point, self->weights);
+    return self->weights[self->labels[row]];
+}
+
+static bool separates(const partition *self, kg_gate_freedom freedom)
+{
+    kg_gate_fit(self->arena, self->mixture.gate, self->mixture.data, self->values, self->labels,
+                freedom);
+    for (size_t i = 0; i < self->values.count; i++)
+        if (own_weight(self, self->values.rows[i]) < 0.5)
+            return false;
+    return true;
+}
+
+/* Fits the gate that cross-validates best, and returns its error. Borders curve only if they must.
+ */
 static double fit_gate(partition *self)
 {
     kg_mixture *mixture = &self->mixture;
     double least = INFINITY;
     kg_gate_freedom chosen = GATES[0];
-    for (size_t g = 0; g < sizeof GATES / sizeof GATES[0]; g++) {
+    const bool straight = separates(self, GATES[STRAIGHT_GATES - 1]);
+    for (size_t g = 0; g < (straight ? STRAIGHT_GATES : sizeof GATES / sizeof GATES[0]); g++) {
         kg_moments *held_out = KG_NEW(self->arena, kg_moments, mixture->data->row_count);
         cross_validate(self, GATES[g], held_out);
         const double error = error_of(mixture, self->values, held_out);
@@ -358,9 +345,8 @@ static bool keeps_extremes(const partition *self)
         const size_t r = self->values.rows[i];
         const kg_row *row = &mixture->data->rows[r];
         const kg_member *range = &mixture->data->members[row->member];
-        kg_gate_weights(mixture->gate, row->point, self->weights);
         const bool extreme = row->result == range->low || row->result == range->high;
-        if (extreme && self->weights[self->labels[r]] < 0.7)
+        if (extreme && own_weight(self, r) < 0.7)
             return false;
     }
     return true;

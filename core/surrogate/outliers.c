@@ -252,3 +252,24 @@ kg_gp *kg_without_outliers(kg_arena *arena, kg_gp *gp, size_t spare, kg_choice *
     *choice = self.choice;
     return revised;
 }
+
+static bool expects(kg_arena *arena, const kg_gp *expert, const kg_row *row)
+{
+    const kg_mark mark = kg_arena_mark(arena);
+    kg_moments at;
+    kg_posterior_batch(kg_posterior_create(arena, expert), row->member, 1, row->point, &at);
+    kg_arena_release(arena, mark);
+    const double miss = kg_warp_apply(&expert->warps[row->member], row->result).value - at.mean;
+    return fabs(miss) + at.sd < KG_LEAST_MISS;
+}
+
+bool kg_experts_explain(kg_arena *arena, const kg_mixture *mixture, kg_outliers outliers)
+{
+    bool explained = mixture->count > 1 && outliers.count;
+    for (size_t i = 0; explained && i < outliers.count; i++) {
+        explained = false;
+        for (size_t k = 0; k < mixture->count; k++)
+            explained |= expects(arena, mixture->experts[k], &outliers.rows[i]);
+    }
+    return explained;
+}

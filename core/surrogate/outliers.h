@@ -5,7 +5,7 @@
 #ifndef KG_CORE_SURROGATE_OUTLIERS_H
 #define KG_CORE_SURROGATE_OUTLIERS_H
 
-#include "core/surrogate/subset.h"
+#include "core/surrogate/mixture.h"
 
 typedef struct {
     size_t count;
@@ -17,5 +17,8 @@ typedef struct {
  * that one's. */
 kg_gp *kg_without_outliers(kg_arena *arena, kg_gp *gp, size_t spare, kg_choice *choice,
                            kg_outliers *outliers);
+
+/* Whether each is just what some expert expects. Then they were the far side of a border. */
+bool kg_experts_explain(kg_arena *arena, const kg_mixture *mixture, kg_outliers outliers);
 
 #endif

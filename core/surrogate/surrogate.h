@@ -12,7 +12,7 @@
 
 /* Coupled outputs share everything but the member. */
 typedef struct {
-    kg_mixture mixture; /* a plain process is a mixture of one */
+    kg_mixture mixture;
     kg_outliers outliers;
     size_t member;
     bool read_only;

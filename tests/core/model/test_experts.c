@@ -85,7 +85,7 @@ static bool splits_at_the_cliff(const study *self, const kg_report *report)
         for (size_t i = 0; i < own.count; i++)
             strays += (self->results[own.trials[i]] > 1.5) != (self->results[own.trials[0]] > 1.5);
     }
-    return report->expert_count == 2 && !strays;
+    return report->expert_count == 2 && !strays && !report->outliers.count;
 }
 
 /* Where the border falls between two results is luck, so this goes by several designs. */
