@@ -129,6 +129,8 @@ bool kc_link_open(kg_scope *scope, const char *study, double patience, kc_link *
         return KC_FAIL(scope, "cannot start libcurl");
     kg_scope_defer(scope, close_handle, curl);
     *link = (kc_link){curl, base_url(&scope->arena, study), patience};
+    if (!kg_starts_with(link->base, "http://") && !kg_starts_with(link->base, "https://"))
+        return KC_FAIL(scope, "KRIGD_URL must start with http:// or https://");
     /* A cluster's http_proxy leads to the internet, and has no business with the token. */
     curl_easy_setopt(curl, CURLOPT_PROXY, "");
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "krigctl/" KG_VERSION);
@@ -171,8 +173,8 @@ typedef enum { ANSWERED, REFUSED, BUSY, AWAY } attempt;
 
 static bool is_misconfigured(CURLcode code)
 {
-    return code == CURLE_URL_MALFORMAT || code == CURLE_UNSUPPORTED_PROTOCOL ||
-           code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE;
+    return code == CURLE_URL_MALFORMAT || code == CURLE_PEER_FAILED_VERIFICATION ||
+           code == CURLE_SSL_CACERT_BADFILE;
 }
 
 static void adopt_problem(kg_scope *scope, const kc_link *link, long status, const char *text)

@@ -77,6 +77,12 @@ def test_mistakes_are_named(krigctl, words, status, cause):
     assert cause in krigctl(*words, status=status)
 
 
+def test_the_url_may_be_bare_but_must_be_http(krigctl):
+    address = krigctl.daemon.url.removeprefix("http://")
+    krigctl("status", env={"KRIGD_URL": f"{address}/", "http_proxy": "not a proxy"})
+    assert "KRIGD_URL" in krigctl("status", env={"KRIGD_URL": f"tcp://{address}"}, status=1)
+
+
 def test_the_token_comes_from_the_environment_or_a_file(krigctl, start):
     token = "a-token-for-this-test-only"
     krigctl.daemon = start(env={"KRIGD_TOKEN": token})

@@ -31,7 +31,7 @@ def choose_a_model(trial):
     return loss + 0.3 * abs(layers - 2)
 
 
-def test_conditional_and_categorical_parameters(sampler):
+def test_conditional_and_categorical_parameters(sampler, caplog):
     study = optuna.create_study(sampler=sampler)
     study.optimize(choose_a_model, n_trials=60)
 
@@ -44,6 +44,7 @@ def test_conditional_and_categorical_parameters(sampler):
     assert [t.results["value"] for t in mirrored] == [t.value for t in study.trials]
     assert mirrored[-1].params == study.trials[-1].params
     assert mirrored[-1].origin != "user"
+    assert not caplog.records
 
 
 def test_awkward_names_choices_and_ranges(sampler):

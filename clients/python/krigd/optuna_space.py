@@ -150,13 +150,14 @@ class Space:
         }
 
     def params_of(self, trial: FrozenTrial, suggested: Json) -> Json:
-        """A value for every variable. krigd drops those that are inactive."""
-        return {
-            variable.name: variable.to_krigd(trial.params[param])
-            if param in trial.params
-            else suggested.get(variable.name, variable.filler())
-            for param, variable in self.variables.items()
-        }
+        """A value for every active variable, whether the trial looked at it or not."""
+        params: Json = {}
+        for param, variable in self.variables.items():  # parents come first
+            if param in trial.params:
+                params[variable.name] = variable.to_krigd(trial.params[param])
+            elif all(params.get(name) in values for name, values in (variable.when or {}).items()):
+                params[variable.name] = suggested.get(variable.name, variable.filler())
+        return params
 
     def results_of(self, trial: FrozenTrial) -> Json:
         measured = _constraints_of(trial)
