@@ -16,7 +16,8 @@ static const double WHITE = 0.3;
 static const double NOISE_CREDIT = 3;
 static const double FEWEST_NOISY_ROWS = 15;
 /* See kg_band_factor. */
-static const double IRREGULARITY = 0.3;
+static const double IRREGULARITY = 0.4;
+static const double OVERFIT = 1.5;
 static const double HANDFUL = 4;
 /* As a share of a variable's bounds, or of the results' range. */
 static const double SAME = 1e-6;
@@ -94,6 +95,22 @@ static void prefer_noise(kg_arena *arena, const kg_dataset *data, double evidenc
         *choice = noisy;
 }
 
+/* The levels take many steps to part, so a challenge that is cut short seldom finds them. */
+static bool correlate_levels(kg_arena *arena, const kg_dataset *data, double evidence,
+                             kg_choice *choice)
+{
+    const kg_features features = kg_features_create(arena, data, false);
+    if (data->settings->categorical || choice->form.correlated_levels ||
+        !kg_can_correlate_levels(&features))
+        return false;
+    kg_choice rival = kg_choice_clone(arena, choice);
+    rival.form.correlated_levels = true;
+    const bool wins =
+        kg_choose(arena, data, (kg_effort){.evaluations = 2 * (size_t)CLIMB}, &rival) > evidence;
+    *choice = wins ? rival : *choice;
+    return wins;
+}
+
 /* Finishes the winner's climb, on more rows than the forms were compared on. */
 static void polish(kg_arena *arena, const kg_dataset *data, kg_choice *choice)
 {
@@ -112,9 +129,11 @@ kg_gp *kg_tune(kg_arena *arena, const kg_dataset *data, kg_choice *choice)
         .evaluations = (size_t)CLIMB,
         .challenges = (size_t)kg_clamp(affordable_evaluations(&sample) / CLIMB, 3, MOST_CHALLENGES),
     };
-    const double evidence = kg_choose(arena, &sample, effort, choice);
+    double evidence = kg_choose(arena, &sample, effort, choice);
     if (evidence == -INFINITY)
         return NULL;
+    if (correlate_levels(arena, &sample, evidence, choice))
+        evidence = kg_choose(arena, &sample, effort, choice);
     prefer_noise(arena, &sample, evidence, choice);
     polish(arena, data, choice);
     return kg_gp_of(arena, data, choice, 0);
@@ -142,6 +161,6 @@ double kg_band_factor(const kg_mixture *mixture, const kg_choice *choice)
         results++;
     }
     const double rows = (double)gp->count;
-    return 1 + IRREGULARITY * (1 - noise_shares / results) + fmin(fitted / rows, 1) +
+    return 1 + IRREGULARITY * (1 - noise_shares / results) + OVERFIT * fmin(fitted / results, 1) +
            fmin(kg_square(HANDFUL / rows), 1);
 }

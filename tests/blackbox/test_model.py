@@ -166,3 +166,42 @@ def test_break_even_follows_its_formula(field):
     assert measured["training_cost"] > 0 and measured["inference_cost"] > 0
     assert measured["break_even"] == approx(10, abs=0.01)
     assert study.call("GET", "/break-even").refused(422, "missing_value") == "?simulation_cost"
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        {},
+        {"coupled": [["y", "g"]], "experts": 2},
+        {"transform": "log", "experts": 3, "categorical": "correlation"},
+        {"ard": False, "priors": False, "mean": "linear"},
+    ],
+)
+def test_every_kind_of_variable_and_result_goes_through_every_route(create, model):
+    variables = [
+        real("a", 0.1, 10, scale="log"),
+        {"name": "kind", "type": "categorical", "values": ["p", "q", "r"]},
+        real("n", 1, 5, type="int", when={"kind": ["q"]}),
+        {"name": "mesh", "type": "ordinal", "values": [8, 64], "costs": [1, 9], "target": 64},
+    ]
+    limits = [{"name": "g", "max": 6}]
+    study = create(spec(*variables, constraints=limits, model=model, search={"initial_size": 30}))
+    told = []
+    for trial in study.ask(count=30):
+        params = trial["params"]
+        y = 1 + (params["a"] - 2) ** 2 + params.get("n", 0) + 1 / params["mesh"]
+        record = {"results": {"y": y, "g": params["a"] if trial["id"] % 5 else None}}
+        record |= {"gradients": {"y": {"a": 2 * (params["a"] - 2)}}} if trial["id"] % 2 else {}
+        told.append({"id": trial["id"]} | ({"status": "failed"} if params["a"] > 8 else record))
+    points = [trial["params"] for trial in study.tell(trials=told)["trials"]]
+
+    body = {"points": points, "samples": 2, "covariance": True, "gradients": True}
+    reply = study.call("POST", "/predict", body | {"acquisition": True})
+    assert "null" not in reply.text
+    for record, prediction in zip(told, reply.ok()["predictions"], strict=True):
+        if "results" in record:
+            assert prediction["results"]["y"]["mean"] == approx(record["results"]["y"], abs=2)
+    assert sum(report_of(study, "?gram=true&held_out=true")["importance"].values()) == approx(1)
+    starts = study.call("GET", "/best?count=3").ok()["starts"]
+    assert [start["params"]["mesh"] for start in starts] == [64] * 3
+    assert starts[0]["params"]["a"] == approx(2, abs=1)
