@@ -51,6 +51,7 @@ core_sources = files(
   'surrogate/mixture.c',
   'surrogate/outliers.c',
   'surrogate/selection.c',
+  'surrogate/signs.c',
   'surrogate/standing.c',
   'surrogate/subset.c',
   'surrogate/surrogate.c',

@@ -180,7 +180,7 @@ double kg_gp_relevance_power(const kg_gp *gp, const kg_basis_function *function)
     const kg_model_settings *settings = gp->data->settings;
     if (settings->length_scale_count || settings->ard == KG_NO || settings->mean != KG_MEAN_AUTO)
         return 0;
-    return function->variable_count == 1 ? KNOB(rel1, 2) : KNOB(rel2, 1);
+    return function->variable_count == 1 ? KNOB(rel1, 1.5) : KNOB(rel2, 1);
 }
 
 static void weigh_terms(kg_gp *gp)
@@ -189,7 +189,8 @@ static void weigh_terms(kg_gp *gp)
         const kg_basis_function *function = &gp->trend.functions[f % gp->trend.width];
         double log_weight = gp->theta[gp->layout.trend + function->term];
         for (size_t i = 0; i < function->variable_count; i++)
-            log_weight += kg_gp_relevance_power(gp, function) * gp->theta[gp->layout.scales + function->variables[i]];
+            log_weight += kg_gp_relevance_power(gp, function) *
+                          gp->theta[gp->layout.scales + function->variables[i]];
         gp->trend_weights[f] = exp(log_weight);
     }
 

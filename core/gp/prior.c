@@ -69,8 +69,8 @@ static void describe_scales(const kg_gp *gp, kg_parameter *common, kg_parameter 
         else
             scales[v] =
                 around(space->variables[v].type == KG_CATEGORICAL ? KNOB(category, -1.2) : 0,
-                       KNOB(scale_spread, 0.7), -10, 6);
-        scales[v].off_chance = scales[v].free ? KNOB(off_chance, 0.04) : 0;
+                       KNOB(scale_spread, 0.55), -10, 6);
+        scales[v].off_chance = scales[v].free ? KNOB(off_chance, 0.02) : 0;
     }
 }
 
@@ -98,7 +98,7 @@ static void describe_trend(const kg_gp *gp, kg_parameter *terms)
 {
     /* The constant is broad enough to be all but a free mean. */
     terms[KG_TERM_CONSTANT] = held(KNOB(constant, 0.7));
-    const double centres[] = {0, KNOB(linear, -0.6), KNOB(bowlw, -1), KNOB(squares, -3),
+    const double centres[] = {0, KNOB(linear, -0.4), KNOB(bowlw, -0.7), KNOB(squares, -3.5),
                               KNOB(cross, -3)};
     for (kg_term term = KG_TERM_LINEAR; term < KG_TERM_COUNT; term++)
         terms[term] = kg_trend_has(&gp->trend, term)
@@ -114,7 +114,7 @@ static void describe_noise(const kg_gp *gp, kg_parameter *all)
         const size_t index = kg_gp_noise_index(gp, r);
         if (index != SIZE_MAX)
             all[index] =
-                (kg_parameter){true, KG_NO_NOISE, KG_NO_NOISE, 8, .decay = KNOB(noise_decay, 0.06)};
+                (kg_parameter){true, KG_NO_NOISE, KG_NO_NOISE, 8, .decay = KNOB(noise_decay, 0.08)};
     }
 }
 
@@ -123,11 +123,11 @@ static void describe_warp(const kg_gp *gp, kg_parameter *shape)
     const kg_warp_kind kind = gp->form.warp;
     const bool box_cox = kind == KG_WARP_FLOOR || kind == KG_WARP_CEILING;
     shape[KG_WARP_GAP] = box_cox || kind == KG_WARP_ASINH
-                             ? around(KNOB(gap, -1.2), KNOB(gap_spread, 1.6), KNOB(gap_lower, -20), 6)
+                             ? around(KNOB(gap, -1), KNOB(gap_spread, 1.6), KNOB(gap_lower, -20), 6)
                              : held(0);
     shape[KG_WARP_POWER] =
         box_cox && KNOB(fit_power, 1)
-            ? around(KNOB(power, 0.2), KNOB(power_spread, 0.4), 0, KNOB(power_upper, 2))
+            ? around(KNOB(power, 0.1), KNOB(power_spread, 0.4), 0, KNOB(power_upper, 2))
             : held(0);
 }
 

@@ -10,7 +10,7 @@ enum { MOST_BASINS = 4, RIDGE_PROBES = 4 };
 /* In the surrogate's units. */
 static const double LEAST_RIDGE = 1e-3;
 /* The share of its lag behind the best that a step in another basin must promise to make up. */
-#define LEAST_HOPE KNOB(basin_hope, 0.03)
+#define LEAST_HOPE KNOB(basin_hope, 0.02)
 
 typedef struct {
     const kg_plan *plan;

@@ -263,8 +263,6 @@ static void solve_from_anchor(hunt *self)
     double *start = kg_clone(self->arena, self->ground->anchors[0], self->dimension);
     if (repair(self, start))
         climb_from(self, start, 0.1, true);
-    if (KNOB(solve2, 0) && !isnan(self->best_score))
-        climb_from(self, self->best, 0.1, true);
 }
 
 static void search_ground(hunt *self)

@@ -83,8 +83,11 @@ static double score_limits(const kg_merit *merit)
 {
     double score = 0;
     for (size_t l = 0, t = merit->goal_count; l < merit->limit_count; l++, t++) {
+        const kg_target *limit = &merit->limits[l];
+        const kg_score chance = kg_log_probability(merit->moments[t], limit->lower, limit->upper);
+        const double power = 1 + limit->strictness;
         merit->slopes[t] =
-            kg_log_probability(merit->moments[t], merit->limits[l].lower, merit->limits[l].upper);
+            (kg_score){power * chance.value, power * chance.d_mean, power * chance.d_sd};
         score += merit->slopes[t].value;
     }
     return score;

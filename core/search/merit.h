@@ -13,6 +13,7 @@ typedef struct {
     double sign;         /* -1 for a goal to maximize, and else 1 */
     double lower, upper; /* of a limit */
     bool equality;
+    double strictness; /* a power on its probability, less 1 */
 } kg_target;
 
 /* Beliefs times the sign. */

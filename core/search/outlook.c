@@ -6,16 +6,12 @@
 
 enum { MOST_BELIEVED_FAILURES = 64 };
 
-/* A failure teaches little, so the more of late, the surer of success the next point must be. */
-static double success_demanded(const kg_evidence *evidence)
+static size_t failures_in_a_row(const kg_evidence *evidence)
 {
-    double failed = 0, weight = KNOB(fail_rate, 0.3);
-    for (size_t t = evidence->count; t-- && weight > 1e-3;) {
-        const double success = kg_result_of(evidence, t, evidence->problem->output_count);
-        failed += success < 0 ? weight : 0;
-        weight *= isnan(success) ? 1 : 1 - KNOB(fail_rate, 0.3);
-    }
-    return fmin(KNOB(fail_base, 0.3) + KNOB(fail_demand, 1.5) * failed, 0.95);
+    size_t count = 0;
+    for (size_t t = evidence->count; t-- && evidence->outcomes[t] != KG_COMPLETED;)
+        count += evidence->outcomes[t] == KG_FAILED;
+    return count;
 }
 
 static void find_targets(kg_arena *arena, kg_outlook *outlook)
@@ -37,11 +33,10 @@ static void find_targets(kg_arena *arena, kg_outlook *outlook)
                 .output = o,
                 .surrogate = surrogate,
                 .sign = 1,
-                .lower = kg_surrogate_from_user(
-                    surrogate, o < problem->output_count ? output->lower
-                                                         : success_demanded(outlook->evidence)),
+                .lower = kg_surrogate_from_user(surrogate, output->lower),
                 .upper = kg_surrogate_from_user(surrogate, output->upper),
                 .equality = output->role == KG_EQUALITY,
+                .strictness = o < problem->output_count ? 0 : KNOB(strict0, 5),
             };
         else if (explores || kg_is_objective(output))
             goals[merit->goal_count++] =
@@ -103,6 +98,7 @@ kg_outlook *kg_outlook_create(kg_arena *arena, const kg_evidence *evidence,
     kg_outlook *outlook = KG_NEW(arena, kg_outlook, 1);
     *outlook = (kg_outlook){evidence, surrogates, .leader_count = standing->count,
                             .feasible_count = standing->feasible_count};
+    outlook->setbacks = failures_in_a_row(evidence);
     find_targets(arena, outlook);
     const size_t goals = outlook->merit.goal_count;
     const bool seeks_feasibility = !standing->feasible_count && outlook->merit.limit_count;
@@ -171,11 +167,16 @@ void kg_outlook_add_pending(kg_outlook *outlook, const double *point)
     outlook->pending[outlook->pending_count++] = point;
 }
 
-/* With nothing feasible yet, any feasible result is a gain, and a good one a little more so. */
+/* With nothing feasible yet, any feasible result is a gain, and a good one a little more so.
+ * Where all that beats the best keeps failing, aiming lower leads back to where trials run. */
 double kg_value_to_beat(const kg_outlook *outlook)
 {
+    const size_t feasible = outlook->feasible_count;
     double best = outlook->worst[0] + 0.5;
-    for (size_t i = 0; i < outlook->result_count; i++)
+    if (feasible)
+        best = outlook->results[kg_fewer((size_t)(KNOB(retreat, 1) * (double)outlook->setbacks),
+                                         feasible - 1)];
+    for (size_t i = feasible; i < outlook->result_count; i++)
         best = fmin(best, outlook->results[i]);
     return best;
 }

@@ -13,7 +13,7 @@ enum { MANY_VARIABLES = 20, GLOBAL_EVERY = 4 };
 static const double LEAST_REACH = 1e-4, MOST_REACH = 0.25;
 /* Gains, as shares of a typical result's lag behind the best. Below the first, the best basin
  * gets only every second ask, and below the second none. */
-#define SMALL_GAIN exp(KNOB(spent, -10))
+#define SMALL_GAIN exp(KNOB(spent, -10.5))
 static const double NO_GAIN = 1e-7;
 /* In unit form: a step too short for any rig, and one that shows a search to have settled. */
 static const double NO_STEP = 1e-6, SHORT_STEP = 0.01;
@@ -80,9 +80,9 @@ static void temper_doubt(kg_plan *plan)
     const double scarcity =
         (double)(merit->dimension + 1) / (double)plan->outlook->evidence->completed_count;
     const double noisiness = merit->noise / (merit->noise + 0.003);
-    merit->doubt = KNOB(doubt, 1.05) * (1 + KNOB(early_doubt, 0.25) * scarcity) *
-                   (1 + KNOB(noise_doubt, 0.6) * noisiness);
-    merit->edge_discount = KNOB(edge, 0.7);
+    merit->doubt = KNOB(doubt, 1.05) * (1 + KNOB(early_doubt, 0.4) * scarcity) *
+                   (1 + KNOB(noise_doubt, 0.8) * noisiness);
+    merit->edge_discount = KNOB(edge, 1);
 }
 
 /* Leaves point alone if it finds nothing. */
@@ -92,7 +92,7 @@ static void look_elsewhere(kg_plan plan, double *point)
     plan.ground.reach = 1;
     if (!KNOB(basins, 1) || !kg_descend_elsewhere(&plan, other)) {
         plan.merit.doubt *= KNOB(explore_doubt, 2);
-        plan.merit.aim.best -= KNOB(explore_margin, 0.03);
+        plan.merit.aim.best -= KNOB(explore_margin, 0.04);
         if (isnan(kg_plan_maximize(&plan, other)))
             return;
     }
@@ -108,7 +108,8 @@ static kg_origin search_by_default(kg_plan *plan, double *point)
     const double score = kg_plan_maximize(plan, point);
     if (isnan(score))
         return KG_ORIGIN_FALLBACK;
-    const double gain = plan->outlook->feasible_count ? relative_gain(plan, exp(score)) : INFINITY;
+    const bool settled = plan->outlook->feasible_count && !plan->outlook->setbacks;
+    const double gain = settled ? relative_gain(plan, exp(score)) : INFINITY;
     const double step = distance_from_best(plan, point);
     if (gain > SMALL_GAIN || (gain > NO_GAIN && step > NO_STEP && plan->turn % 2))
         return boxed || step < SHORT_STEP ? KG_ORIGIN_LOCAL : KG_ORIGIN_GLOBAL;

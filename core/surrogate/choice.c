@@ -102,8 +102,8 @@ static kg_form first_form(const options *open)
 static double handicap(const options *open, const kg_form *form)
 {
     const double warps[KG_WARP_COUNT] = {[KG_WARP_LOG] = KNOB(h_log, 0),
-                                         [KG_WARP_FLOOR] = KNOB(h_floor, 1),
-                                         [KG_WARP_CEILING] = KNOB(h_ceiling, 1),
+                                         [KG_WARP_FLOOR] = KNOB(h_floor, 1.2),
+                                         [KG_WARP_CEILING] = KNOB(h_ceiling, 0.8),
                                          [KG_WARP_ASINH] = KNOB(h_asinh, 1)};
     const double variables = (double)open->data->space->count;
     return warps[form->warp] +
@@ -226,7 +226,7 @@ static bool try_pruning(const options *open, candidate *entry)
             scales[v] = KNOB(prune_to, -3.5);
             changed = true;
         }
-    return changed && KNOB(off_chance, 0.04) > 0;
+    return changed && KNOB(off_chance, 0.02) > 0;
 }
 
 static bool try_cold_start(const options *open, candidate *entry)

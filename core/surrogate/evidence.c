@@ -10,10 +10,10 @@ static const kg_output success = {
     .role = KG_INEQUALITY,
     .lower = 0,
     .upper = INFINITY,
-    .model = {.kernel = KG_MATERN32,
+    .model = {.kernel = KG_MATERN52,
               .mean = KG_MEAN_LINEAR,
               .transform = KG_TRANSFORM_NONE,
-              .noise_variance = {true, 1e-4},
+              .signal_variance = {true, 1},
               .experts = 1},
 };
 

@@ -3,6 +3,7 @@
 
 #include "core/math/rank.h"
 #include "core/math/vector.h"
+#include "core/surrogate/signs.h"
 
 typedef struct {
     const kg_evidence *evidence;
@@ -122,8 +123,10 @@ kg_dataset kg_dataset_select(kg_arena *arena, const kg_evidence *evidence, size_
     gathering self = {evidence, kg_coupled_outputs(problem, output, outputs), outputs, 0, 0, NULL};
     for (size_t t = 0; t < evidence->count; t++)
         add_trial(&self, t);
-    const bool in_order = self.count > kg_fewer(selection->ordered_from, selection->most_rows);
-    self.capacity = kg_fewer(self.count, selection->most_rows);
+    const bool signs = output == problem->output_count;
+    const size_t most_rows = kg_fewer(selection->most_rows, signs ? KG_MOST_SIGNS : SIZE_MAX);
+    const bool in_order = self.count > kg_fewer(selection->ordered_from, most_rows);
+    self.capacity = kg_fewer(self.count, most_rows);
     kg_row *rows = KG_NEW(arena, kg_row, self.capacity);
 
     const kg_mark mark = kg_arena_mark(arena);
@@ -147,7 +150,7 @@ kg_dataset kg_dataset_select(kg_arena *arena, const kg_evidence *evidence, size_
     for (size_t member = 0; member < self.member_count; member++)
         members[member] =
             kg_member_of(kg_output_of(problem, outputs[member]), member, self.count, rows);
-    return (kg_dataset){
+    const kg_dataset data = {
         .space = &problem->space,
         .settings = &kg_output_of(problem, outputs[0])->model,
         .member_count = self.member_count,
@@ -155,4 +158,7 @@ kg_dataset kg_dataset_select(kg_arena *arena, const kg_evidence *evidence, size_
         .row_count = self.count,
         .rows = rows,
     };
+    if (signs && evidence->failed_count && evidence->completed_count)
+        kg_signs_to_results(arena, &data, rows);
+    return data;
 }
