@@ -105,7 +105,7 @@ double kg_gp_fit(kg_arena *arena, kg_gp *gp, size_t evaluations, double to_beat,
         .evaluations = evaluations,
         .tolerance = gp->data->settings->priors == KG_NO ? 1e-6 : KNOB(fit_tolerance, 0.02),
         .first_step = KNOB(fit_step, 1),
-        .patience = isfinite(to_beat) ? (size_t)KNOB(patience, 4) : 0,
+        .patience = isfinite(to_beat) ? evaluations / 4 : 0,
         .bar = -to_beat,
     };
     const double score = -kg_minimize(arena, &problem, x);

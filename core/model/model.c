@@ -52,7 +52,8 @@ static kg_surrogate *fit_overview(kg_arena *arena, const kg_dataset *data, size_
     const kg_dataset prefix = kg_prefix(data, kg_fewer(most_rows, MOST_OVERVIEW_ROWS));
     kg_dataset *sample = KG_NEW(arena, kg_dataset, 1);
     *sample = *kg_without_repeats(arena, &prefix);
-    return kg_tune(arena, sample, choice) ? kg_surrogate_create(arena, sample, choice, 0) : NULL;
+    return kg_tune(arena, sample, choice) ? kg_surrogate_create(arena, sample, choice, 0, true)
+                                          : NULL;
 }
 
 static void fit_output(kg_arena *arena, void *context, size_t output)

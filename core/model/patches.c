@@ -41,7 +41,8 @@ static void visit(const descent *self, const cell *leaf, queries asked)
     kg_dataset data = *self->fitted->data;
     data.rows = rows;
     data.row_count = count;
-    kg_surrogate *surrogate = kg_surrogate_create(self->arena, &data, &self->fitted->choice, 0);
+    kg_surrogate *surrogate =
+        kg_surrogate_create(self->arena, &data, &self->fitted->choice, 0, true);
     if (surrogate) {
         surrogate->member = self->fitted->surrogate->member;
         surrogate->band_factor = self->fitted->surrogate->band_factor;

@@ -11,7 +11,7 @@ typedef struct {
     const kg_evidence *evidence;
     kg_selection selection;
     size_t spare;
-    kg_choice *choices;
+    kg_memory *memories;
     kg_surrogate **surrogates;
 } fitting;
 
@@ -43,14 +43,44 @@ size_t kg_search_model_doubles(const kg_problem *problem, const kg_history *hist
     return doubles;
 }
 
-/* One more result says much while there are ten, and little once there are hundreds. */
-static kg_effort effort_for(size_t rows, size_t news, bool warm)
+static double half_range(const kg_dataset *data)
 {
+    return data->members[0].high / 2 - data->members[0].low / 2;
+}
+
+/* One more result says much while there are ten, and little once there are hundreds, unless it is
+ * far out of their range. A correction can change the range too. */
+static kg_effort effort_for(kg_arena *arena, const kg_dataset *data, size_t results,
+                            kg_memory *memory)
+{
+    const double stretch = fabs(log(half_range(data) / memory->fitted_range));
+    const bool warm = kg_choice_adapt(arena, data, &memory->choice) &&
+                      results >= memory->fitted_at && results < 2 * memory->fitted_at;
     if (!warm)
         return (kg_effort){(size_t)KNOB(cold_evals, 30), (size_t)KNOB(cold_challenges, 12)};
-    if ((double)news < 1 + floor((double)rows / KNOB(refit_rows, 20)))
+    if (results - memory->fitted_at <= data->row_count / (size_t)KNOB(refit_rows, 20) &&
+        stretch < 0.3)
         return (kg_effort){0};
     return (kg_effort){(size_t)KNOB(evals, 20), (size_t)KNOB(challenges, 3)};
+}
+
+static kg_surrogate *fit_dataset(kg_arena *arena, const fitting *self, const kg_dataset *data,
+                                 kg_memory *memory)
+{
+    const size_t results = self->evidence->completed_count + self->evidence->failed_count;
+    const kg_effort effort = effort_for(arena, data, results, memory);
+    if (effort.evaluations) {
+        const kg_dataset sample = kg_prefix(data, self->selection.ordered_from);
+        memory->fitted_at = results;
+        memory->fitted_range = half_range(data);
+        if (kg_choose(arena, &sample, effort, &memory->choice) == -INFINITY)
+            return NULL;
+    }
+    const size_t spare = kg_fewer(self->spare * data->member_count, self->selection.most_rows);
+    kg_surrogate *surrogate = kg_surrogate_create(arena, data, &memory->choice, spare,
+                                                  effort.evaluations || memory->has_outliers);
+    memory->has_outliers = surrogate && surrogate->outliers.count;
+    return surrogate;
 }
 
 static void fit_output(kg_arena *arena, void *context, size_t output)
@@ -65,27 +95,13 @@ static void fit_output(kg_arena *arena, void *context, size_t output)
     *data = kg_dataset_select(arena, evidence, output, &self->selection);
     if (!kg_dataset_varies(data))
         return;
-
-    kg_choice *choice = &self->choices[output];
-    kg_dataset sample = *data;
-    sample.row_count = kg_fewer(data->row_count, self->selection.ordered_from);
-    const size_t results = evidence->completed_count + evidence->failed_count;
-    const bool warm = kg_choice_adapt(arena, data, choice) && results >= choice->fitted_at &&
-                      results < 2 * choice->fitted_at;
-    const kg_effort effort = effort_for(data->row_count, results - choice->fitted_at, warm);
-    if (effort.evaluations) {
-        choice->fitted_at = results;
-        if (kg_choose(arena, &sample, effort, choice) == -INFINITY)
-            return;
-    }
-    kg_surrogate *surrogate = kg_surrogate_create(
-        arena, data, choice, kg_fewer(self->spare * members, self->selection.most_rows));
+    const kg_surrogate *surrogate = fit_dataset(arena, self, data, &self->memories[output]);
     for (size_t member = 0; surrogate && member < members; member++)
         self->surrogates[outputs[member]] = kg_surrogate_member(arena, surrogate, member);
 }
 
 kg_surrogate **kg_fit_models(const kg_resources *resources, const kg_evidence *evidence,
-                             const double *focus, size_t spare, kg_choice *choices)
+                             const double *focus, size_t spare, kg_memory *memories)
 {
     const kg_problem *problem = evidence->problem;
     const size_t most_rows = kg_most_search_rows(problem);
@@ -93,7 +109,7 @@ kg_surrogate **kg_fit_models(const kg_resources *resources, const kg_evidence *e
         .evidence = evidence,
         .selection = {most_rows, (size_t)KNOB(fit_rows, 200), focus, 0.5},
         .spare = spare,
-        .choices = choices,
+        .memories = memories,
         .surrogates = KG_NEW(resources->arena, kg_surrogate *, problem->output_count + 1),
     };
     kg_parallel(resources, problem->output_count + (evidence->failed_count > 0), fit_output, &self);

@@ -6,6 +6,14 @@
 #include "core/surrogate/evidence.h"
 #include "core/surrogate/surrogate.h"
 
+/* What an ask remembers of one output's model. Zeroed, it starts cold. */
+typedef struct {
+    kg_choice choice;
+    size_t fitted_at;    /* how many results the study had at the last fit */
+    double fitted_range; /* and half of what they spanned */
+    bool has_outliers;
+} kg_memory;
+
 /* The most rows that a model of this problem conditions on, and the most that it adds for
  * pending trials. */
 size_t kg_most_search_rows(const kg_problem *problem);
@@ -14,9 +22,9 @@ size_t kg_most_search_rows(const kg_problem *problem);
 size_t kg_search_model_doubles(const kg_problem *problem, const kg_history *history, size_t batch);
 
 /* Returns a surrogate for each output and one for success, with NULL where the results say
- * nothing yet. choices, numbered alike, warm the fits and are updated. When there are too many
+ * nothing yet. memories, numbered alike, warm the fits and are updated. When there are too many
  * trials, those near focus, a unit point, are preferred. */
 kg_surrogate **kg_fit_models(const kg_resources *resources, const kg_evidence *evidence,
-                             const double *focus, size_t spare, kg_choice *choices);
+                             const double *focus, size_t spare, kg_memory *memories);
 
 #endif

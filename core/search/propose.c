@@ -87,12 +87,12 @@ static kg_outlook *fit_outlook(const call *self, const kg_batch *batch)
     const size_t pending_count = find_pending(evidence, most_pending, pending);
     const size_t spare = pending_count + self->request->count;
 
-    kg_choice *choices = kg_state_read(arena, self->request->state, problem->output_count + 1);
+    kg_memory *memories = kg_state_read(arena, self->request->state, problem->output_count + 1);
     kg_surrogate **surrogates = kg_fit_models(self->resources, evidence, focus,
-                                              spare + kg_believed_failures(evidence), choices);
+                                              spare + kg_believed_failures(evidence), memories);
 
     kg_outlook *outlook = kg_outlook_create(arena, evidence, &standing, surrogates, spare);
-    self->proposal->state = kg_state_write(arena, problem->output_count + 1, choices);
+    self->proposal->state = kg_state_write(arena, problem->output_count + 1, memories);
     if (!outlook)
         return NULL;
     if (!problem->search.acquisition)

@@ -305,7 +305,7 @@ double kg_choose(kg_arena *arena, const kg_dataset *data, kg_effort effort, kg_c
             rival = beaten;
         }
     }
-    *choice = (kg_choice){leader.form,           turn,  choice->fitted_at, data->members[0].low,
+    *choice = (kg_choice){leader.form,           turn,  data->members[0].low,
                           data->members[0].high, count, leader.theta};
     return leader.evidence;
 }

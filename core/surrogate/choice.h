@@ -11,8 +11,8 @@
 /* A zeroed choice starts cold, as does one that does not suit the dataset. */
 typedef struct {
     kg_form form;
-    size_t turn;      /* the next challenge */
-    size_t fitted_at; /* the number of results in the study then; the caller's to keep */
+    size_t turn; /* the next challenge */
+
     double low, high; /* of the first member then, since its warp's gap is relative to them */
     size_t parameter_count;
     double *theta; /* as kg_gp_fit leaves it */

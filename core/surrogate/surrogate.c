@@ -9,14 +9,15 @@ enum { BLOCK = 64 };
 static const double LEAST_WEIGHT = 0.05;
 
 kg_surrogate *kg_surrogate_create(kg_arena *arena, const kg_dataset *data, const kg_choice *choice,
-                                  size_t spare)
+                                  size_t spare, bool screen)
 {
     kg_gp *gp = kg_gp_of(arena, data, choice, spare);
     if (!gp)
         return NULL;
     kg_choice cleaned = *choice;
-    kg_outliers outliers;
-    gp = kg_without_outliers(arena, gp, spare, &cleaned, &outliers);
+    kg_outliers outliers = {0};
+    if (screen)
+        gp = kg_without_outliers(arena, gp, spare, &cleaned, &outliers);
     return kg_surrogate_of(arena, kg_mixture_fit(arena, gp, data->settings->experts, spare),
                            outliers);
 }

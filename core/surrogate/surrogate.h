@@ -24,10 +24,11 @@ typedef struct {
     double *weights, *pulls, *d_means, *d_sds;
 } kg_surrogate;
 
-/* Conditions on a dataset, which it borrows, leaving room for spare observations. Outliers get no
- * weight, and there are as many experts as the settings name, or one. NULL if nothing fits. */
+/* Conditions on a dataset, which it borrows, leaving room for spare observations. If it screens,
+ * outliers get no weight. There are as many experts as the settings name, or one. NULL if nothing
+ * fits. */
 kg_surrogate *kg_surrogate_create(kg_arena *arena, const kg_dataset *data, const kg_choice *choice,
-                                  size_t spare);
+                                  size_t spare, bool screen);
 kg_surrogate *kg_surrogate_of(kg_arena *arena, kg_mixture mixture, kg_outliers outliers);
 /* The same model, seen from another of its coupled outputs. */
 kg_surrogate *kg_surrogate_member(kg_arena *arena, const kg_surrogate *surrogate, size_t member);

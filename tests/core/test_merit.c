@@ -10,8 +10,8 @@ static kg_target target_on(unsigned features, double sign, double lower, double 
 {
     const kg_gp *gp = sample_gp(features, KG_MATERN52, KG_WARP_NONE, 0);
     const kg_choice choice = {gp->form, .parameter_count = gp->layout.count, .theta = gp->theta};
-    return (kg_target){0,    kg_surrogate_create(arena, gp->data, &choice, 0), sign, lower, upper,
-                       false};
+    kg_surrogate *surrogate = kg_surrogate_create(arena, gp->data, &choice, 0, false);
+    return (kg_target){0, surrogate, sign, lower, upper, .strictness = 1};
 }
 
 static void check_gradient(kg_merit *merit)
