@@ -1,7 +1,6 @@
 #include "core/gp/fit.h"
 
 #include "core/gp/likelihood.h"
-#include "core/math/knob.h"
 #include "core/math/minimize.h"
 #include "core/math/vector.h"
 
@@ -32,28 +31,21 @@ static double *complete(kg_arena *arena, const kg_gp *gp, const kg_parameter *pa
 static double stride_of(const kg_gp *gp, size_t p)
 {
     const kg_layout *layout = &gp->layout;
-    const double by_rows = 1 / sqrt(1 + (double)gp->count * KNOB(stride_rows, 0.5));
-    if (p < layout->common_scale && p != layout->signal)
-        return KNOB(stride_trend, 1.5);
-    if (p >= layout->warps && p < layout->coupling)
-        return (p - layout->warps) % KG_WARP_SHAPES == KG_WARP_GAP
-                   ? KNOB(stride_gap, 3) * by_rows
-                   : KNOB(stride_power, 0.6) * by_rows;
-    if (p == layout->common_scale)
-        return KNOB(stride_common, 1) * by_rows;
+    const double rows = (double)gp->count, by_rows = 1 / sqrt(1 + rows / 2);
+    if (p >= layout->trend && p < layout->common_scale)
+        return 1.5;
     if (p >= layout->scales && p < layout->warps)
-        return KNOB(stride_scale, 1) /
-               sqrt(2 + (double)gp->count * 0.5 / (double)gp->data->space->count * 2);
-    return KNOB(stride_link, 1) * by_rows;
+        return 1 / sqrt(2 + rows / (double)gp->data->space->count);
+    if (p >= layout->warps && p < layout->coupling)
+        return by_rows * ((p - layout->warps) % KG_WARP_SHAPES == KG_WARP_GAP ? 3 : 0.6);
+    return by_rows;
 }
 
-extern long kg_evals;
-long kg_evals;
 static double negative_log_posterior(void *context, const double *x, double *gradient)
 {
     climb *self = context;
     kg_gp *gp = self->pass.gp;
-    kg_evals++;
+
     for (size_t i = 0; i < self->free_count; i++)
         self->theta[self->free[i]] = x[i] * self->strides[i];
     if (!kg_gp_condition(gp, self->theta))
@@ -103,8 +95,8 @@ double kg_gp_fit(kg_arena *arena, kg_gp *gp, size_t evaluations, double to_beat,
         .context = &self,
         .objective = negative_log_posterior,
         .evaluations = evaluations,
-        .tolerance = gp->data->settings->priors == KG_NO ? 1e-6 : KNOB(fit_tolerance, 0.02),
-        .first_step = KNOB(fit_step, 1),
+        .tolerance = gp->data->settings->priors == KG_NO ? 1e-6 : 0.02,
+        .first_step = 1,
         .patience = isfinite(to_beat) ? evaluations / 4 : 0,
         .bar = -to_beat,
     };

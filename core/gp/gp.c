@@ -1,12 +1,10 @@
 #include "core/gp/gp.h"
 
-#include "core/math/knob.h"
 #include "core/math/normal.h"
 #include "core/math/vector.h"
 
 /* Shares of the diagonal. The least is near the rounding error of the factorization. */
-#define LEAST_JITTER KNOB(jitter, 1e-13)
-static const double MOST_JITTER = 1e-3;
+static const double LEAST_JITTER = 1e-13, MOST_JITTER = 1e-3;
 
 kg_layout kg_layout_of(kg_arena *arena, const kg_dataset *data, const kg_features *features)
 {
@@ -180,7 +178,7 @@ double kg_gp_relevance_power(const kg_gp *gp, const kg_basis_function *function)
     const kg_model_settings *settings = gp->data->settings;
     if (settings->length_scale_count || settings->ard == KG_NO || settings->mean != KG_MEAN_AUTO)
         return 0;
-    return function->variable_count == 1 ? KNOB(rel1, 1.5) : KNOB(rel2, 1);
+    return function->variable_count == 1 ? 1.5 : 1;
 }
 
 static void weigh_terms(kg_gp *gp)

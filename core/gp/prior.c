@@ -1,10 +1,13 @@
+/* The numbers here were fitted to the cost of optimizing many randomly generated functions. That
+ * cost is flat in each of them, so none needs a second digit. */
 #include "core/gp/prior.h"
 
-#include "core/math/knob.h"
 #include "core/math/vector.h"
 
 /* Student's t: sure enough to steady a fit to five points, yet overruled by clear evidence. */
-#define DEGREES_OF_FREEDOM KNOB(dof, 8)
+static const double DEGREES_OF_FREEDOM = 8;
+/* The prior density, relative to its peak, of a variable that does not matter at all. */
+static const double OFF_CHANCE = 0.02;
 
 double kg_log_prior(const kg_parameter *parameter, double value, double *slope)
 {
@@ -53,10 +56,9 @@ static void describe_scales(const kg_gp *gp, kg_parameter *common, kg_parameter 
         widest = fmax(widest, kg_variable_extent(&space->variables[v]));
 
     /* Distances in the cube grow as the root of its dimension, and so should length scales. */
-    const double typical = -log(KNOB(length, 0.25) * sqrt((double)space->count));
-    *common = settings->length_scale_count
-                  ? held(0)
-                  : around(typical, KNOB(common_spread, 0.8), typical - 5, typical + 7);
+    const double typical = -log(0.25 * sqrt((double)space->count));
+    *common =
+        settings->length_scale_count ? held(0) : around(typical, 0.8, typical - 5, typical + 7);
     for (size_t v = 0; v < space->count; v++) {
         const double extent = kg_variable_extent(&space->variables[v]);
         if (settings->length_scale_count)
@@ -67,10 +69,8 @@ static void describe_scales(const kg_gp *gp, kg_parameter *common, kg_parameter 
         else if (!gp->features.spans[v].count || space->count == 1)
             scales[v] = held(0);
         else
-            scales[v] =
-                around(space->variables[v].type == KG_CATEGORICAL ? KNOB(category, -1.2) : 0,
-                       KNOB(scale_spread, 0.55), -10, 6);
-        scales[v].off_chance = scales[v].free ? KNOB(off_chance, 0.02) : 0;
+            scales[v] = around(space->variables[v].type == KG_CATEGORICAL ? -1.2 : 0, 0.55, -10, 6);
+        scales[v].off_chance = scales[v].free ? OFF_CHANCE : 0;
     }
 }
 
@@ -96,14 +96,14 @@ static void describe_signal(const kg_gp *gp, kg_parameter *signal)
 
 static void describe_trend(const kg_gp *gp, kg_parameter *terms)
 {
-    /* The constant is broad enough to be all but a free mean. */
-    terms[KG_TERM_CONSTANT] = held(KNOB(constant, 0.7));
-    const double centres[] = {0, KNOB(linear, -0.4), KNOB(bowlw, -0.7), KNOB(squares, -3.5),
-                              KNOB(cross, -3)};
+    /* Results are centred on their average, which is biased once they crowd around an optimum. */
+    terms[KG_TERM_CONSTANT] = held(0.7);
+    static const double centres[] = {[KG_TERM_LINEAR] = -0.4,
+                                     [KG_TERM_BOWL] = -0.7,
+                                     [KG_TERM_SQUARES] = -3.5,
+                                     [KG_TERM_CROSS] = -3};
     for (kg_term term = KG_TERM_LINEAR; term < KG_TERM_COUNT; term++)
-        terms[term] = kg_trend_has(&gp->trend, term)
-                          ? around(centres[term], KNOB(trend_spread, 2), -14, 28)
-                          : held(0);
+        terms[term] = kg_trend_has(&gp->trend, term) ? around(centres[term], 2, -14, 28) : held(0);
 }
 
 static void describe_noise(const kg_gp *gp, kg_parameter *all)
@@ -113,8 +113,7 @@ static void describe_noise(const kg_gp *gp, kg_parameter *all)
     for (size_t r = 0; r < gp->data->row_count; r++) {
         const size_t index = kg_gp_noise_index(gp, r);
         if (index != SIZE_MAX)
-            all[index] =
-                (kg_parameter){true, KG_NO_NOISE, KG_NO_NOISE, 8, .decay = KNOB(noise_decay, 0.08)};
+            all[index] = (kg_parameter){true, KG_NO_NOISE, KG_NO_NOISE, 8, .decay = 0.08};
     }
 }
 
@@ -122,13 +121,8 @@ static void describe_warp(const kg_gp *gp, kg_parameter *shape)
 {
     const kg_warp_kind kind = gp->form.warp;
     const bool box_cox = kind == KG_WARP_FLOOR || kind == KG_WARP_CEILING;
-    shape[KG_WARP_GAP] = box_cox || kind == KG_WARP_ASINH
-                             ? around(KNOB(gap, -1), KNOB(gap_spread, 1.6), KNOB(gap_lower, -20), 6)
-                             : held(0);
-    shape[KG_WARP_POWER] =
-        box_cox && KNOB(fit_power, 1)
-            ? around(KNOB(power, 0.1), KNOB(power_spread, 0.4), 0, KNOB(power_upper, 2))
-            : held(0);
+    shape[KG_WARP_GAP] = box_cox || kind == KG_WARP_ASINH ? around(-1, 1.6, -20, 6) : held(0);
+    shape[KG_WARP_POWER] = box_cox ? around(0.1, 0.4, 0, 2) : held(0);
 }
 
 /* Tasks start out alike, but each with a part of its own. */
@@ -149,10 +143,10 @@ static void describe_links(const kg_gp *gp, kg_parameter *coefficients)
     for (size_t l = 0; l < gp->embedding.link_count; l++) {
         const kg_link *link = &gp->embedding.links[l];
         if (link->kind == KG_LINK_SHEAR)
-            coefficients[link->coefficient] = around(0, KNOB(shear_spread, 0.55), -1000, 1000);
+            coefficients[link->coefficient] = around(0, 0.55, -1000, 1000);
         if (link->kind != KG_LINK_LEVEL)
             continue;
-        coefficients[link->coefficient] = around(0, KNOB(level_spread, 1.5), -1000, 1000);
+        coefficients[link->coefficient] = around(0, 1.5, -1000, 1000);
         /* Levels that start at one place would have no reason to part. */
         coefficients[link->coefficient].start = 0.4 * sin(2.4 * (double)link->coefficient + 1);
     }

@@ -1,6 +1,5 @@
 #include "core/gp/trend.h"
 
-#include "core/math/knob.h"
 #include "core/math/linear.h"
 
 #include <math.h>
@@ -22,7 +21,8 @@ static void add_monomial(kg_trend *trend, size_t a, size_t b, double coefficient
 }
 
 /* Starts a function with the product of two features, either of which may be the 1 after them. */
-static void add_function(kg_trend *trend, const kg_features *features, kg_term term, size_t a, size_t b, double coefficient)
+static void add_function(kg_trend *trend, const kg_features *features, kg_term term, size_t a,
+                         size_t b, double coefficient)
 {
     kg_basis_function *function = &trend->functions[trend->width++];
     function->term = term;
@@ -56,7 +56,8 @@ static void add_linears(kg_trend *trend, const kg_features *features)
     const size_t one = features->count;
     add_function(trend, features, KG_TERM_LINEAR, one, one, 1);
     for (size_t a = 0; a < one; a++)
-        add_function(trend, features, KG_TERM_LINEAR, a, one, sqrt((a < features->ordered_count ? 12 : 1) / (double)features->space->count));
+        add_function(trend, features, KG_TERM_LINEAR, a, one,
+                     sqrt((a < features->ordered_count ? 12 : 1) / (double)features->space->count));
 }
 
 kg_trend kg_trend_create(kg_arena *arena, const kg_features *features, kg_trend_kind kind)

@@ -1,6 +1,5 @@
 #include "core/math/minimize.h"
 
-#include "core/math/knob.h"
 #include "core/math/linear.h"
 #include "core/math/vector.h"
 
@@ -32,7 +31,7 @@ static bool hopeless(run *self)
     *earlier = self->best_value;
     const double left = (double)problem->evaluations - (double)self->evaluations;
     return problem->patience && self->evaluations > kg_more(problem->patience, PACE_WINDOW) &&
-           self->best_value - KNOB(pace, 0.5) * pace * left > problem->bar;
+           self->best_value - pace * left / 2 > problem->bar;
 }
 
 static void evaluate(run *self)

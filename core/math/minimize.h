@@ -15,8 +15,8 @@ typedef struct {
     double tolerance;   /* stop once a step gains less */
     double first_step;  /* the length of a sensible step */
 
-    /* If not 0, gives up after so many evaluations unless it is below the bar, or the pace of the
-     * latest ones would take it there in time. */
+    /* If not 0, gives up after so many evaluations unless it is below the bar, or half the pace of
+     * the latest ones would take it there in time. */
     size_t patience;
     double bar;
 

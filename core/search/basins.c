@@ -1,16 +1,14 @@
 #include "core/search/basins.h"
 
-#include "core/math/knob.h"
 #include "core/math/vector.h"
 
 enum { MOST_BASINS = 4, RIDGE_PROBES = 4 };
 /* In unit form. */
-#define LEAST_APART 0.1
-#define BASIN_REACH KNOB(basin_reach, 0.2)
+static const double LEAST_APART = 0.1, BASIN_REACH = 0.2;
 /* In the surrogate's units. */
 static const double LEAST_RIDGE = 1e-3;
 /* The share of its lag behind the best that a step in another basin must promise to make up. */
-#define LEAST_HOPE KNOB(basin_hope, 0.02)
+static const double LEAST_HOPE = 0.02;
 
 typedef struct {
     const kg_plan *plan;

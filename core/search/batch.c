@@ -1,10 +1,13 @@
 #include "core/search/batch.h"
 
-#include "core/math/knob.h"
 #include "core/math/vector.h"
 
 /* A candidate's distance is taken from this many of the latest points. */
 enum { MOST_COMPARED = 256 };
+/* One design point in this many is at the target fidelity. */
+enum { TARGET_EVERY = 8 };
+/* The first point is drawn from this share of each range, so that seeds differ from the start. */
+static const double CENTRE_WIDTH = 0.2;
 
 static bool has_fixed_values(size_t dimension, const double *fixed, const double *point)
 {
@@ -166,7 +169,7 @@ static void fill_from_candidates(kg_batch *batch, size_t count, kg_origin origin
 static void add_design_point(kg_batch *batch, double *unit, kg_origin origin)
 {
     const kg_space *space = batch->ground.space;
-    if (batch->fidelity < space->count && batch->taken_count % (size_t)KNOB(target_every, 8)) {
+    if (batch->fidelity < space->count && batch->taken_count % TARGET_EVERY) {
         const kg_variable *variable = &space->variables[batch->fidelity];
         size_t cheapest = 0;
         for (size_t level = 0; level < variable->level_count; level++)
@@ -180,14 +183,14 @@ static void add_design_point(kg_batch *batch, double *unit, kg_origin origin)
 static size_t start_at_centre(kg_batch *batch, kg_origin origin)
 {
     const kg_problem *problem = batch->evidence->problem;
-    if (batch->taken_count || problem->search.initial_design != KG_DESIGN_AUTO || !KNOB(centre, 1))
+    if (batch->taken_count || problem->search.initial_design != KG_DESIGN_AUTO)
         return 0;
     kg_random random = kg_random_stream(problem->seed, "centre", 0);
     double *unit = kg_doubles(batch->arena, problem->space.count);
     kg_region_sample(batch->ground.region, &random, unit);
     for (size_t v = 0; v < problem->space.count; v++)
         if (problem->space.variables[v].type != KG_CATEGORICAL)
-            unit[v] = 0.5 + KNOB(centre_spread, 0.2) * (unit[v] - 0.5);
+            unit[v] = 0.5 + CENTRE_WIDTH * (unit[v] - 0.5);
     if (!kg_region_repair(batch->ground.region, &random, unit))
         return 0;
     (void)kg_batch_add(batch, unit, origin);

@@ -1,7 +1,9 @@
 #include "core/search/fidelity.h"
 
-#include "core/math/knob.h"
 #include "core/math/vector.h"
+
+/* A cheap result teaches about its surroundings too, which the share at one point leaves out. */
+static const double SIDE_BENEFIT = 2;
 
 /* The share of the target's variance that a result at another level would remove. pair holds the
  * point at the target, and then at that level. */
@@ -40,7 +42,7 @@ void kg_choose_fidelity(const kg_batch *batch, const kg_outlook *outlook, double
     double *pair = kg_doubles(batch->arena, 2 * dimension), *other = pair + dimension;
     kg_copy(dimension, point, pair);
     kg_copy(dimension, point, other);
-    const double worth = KNOB(cheap_worth, 2) * worth_of_knowing(outlook, point);
+    const double worth = SIDE_BENEFIT * worth_of_knowing(outlook, point);
     double best =
         share_learned(batch->arena, &outlook->merit, pair) / variable->costs[variable->target];
     for (size_t level = 0; level < variable->level_count; level++) {

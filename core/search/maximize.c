@@ -1,16 +1,16 @@
 #include "core/search/maximize.h"
 
-#include "core/math/knob.h"
-#include "core/math/rank.h"
 #include "core/math/vector.h"
 #include "core/search/polish.h"
 #include "core/surrogate/evidence.h"
 
-#define FAR_SAMPLES ((size_t)KNOB(far, 96))
-#define NEAR_SAMPLES ((size_t)KNOB(near, 64))
-#define FAR_STARTS ((size_t)KNOB(far_starts, 1))
-#define NEAR_STARTS ((size_t)KNOB(near_starts, 1))
+/* More samples or more starts find a higher score now and then, but save no evaluations. */
+enum { FAR_SAMPLES = 96, NEAR_SAMPLES = 64 };
 enum { MOST_PERTURBED = 12, MOST_BRANCHES = 4, MOST_NEIGHBOURS = 64, MOST_HOPS = 4 };
+/* In deviations: how far inside its limits the constrained solve stays. */
+static const double CAUTION = 1.2;
+/* In unit form. */
+static const double LONGEST_FIRST_STEP = 0.05, SHORTEST_FIRST_STEP = 1e-4, CAREFUL_STEP = 1e-3;
 static const double WIDEST_SCATTER = 0.3, NARROWEST_SCATTER = 1e-3;
 /* Below the score of any point outside the balls that is worth having. */
 static const double INTRUSION = -1e15;
@@ -132,10 +132,10 @@ static double ascend(const hunt *self, const kg_climb *climb, bool solve_first, 
         kg_merit cautious = *self->merit;
         cautious.criterion = NULL;
         cautious.hard_limits = true;
-        cautious.leeway = KNOB(caution, -1.2);
+        cautious.leeway = -CAUTION;
         (void)kg_polish(self->arena, &cautious, climb, point);
         kg_climb careful = *climb;
-        careful.first_step = KNOB(careful_step, 1e-3);
+        careful.first_step = CAREFUL_STEP;
         return kg_polish(self->arena, self->merit, &careful, point);
     }
     return kg_polish(self->arena, self->merit, climb, point);
@@ -201,23 +201,21 @@ static void climb_from(hunt *self, const double *start, double first_step, bool 
     kg_arena_release(self->arena, mark);
 }
 
-static void sample_and_climb(hunt *self, bool near, size_t count, size_t starts)
+static void sample_and_climb(hunt *self, bool near, size_t count)
 {
     double *points = kg_doubles(self->arena, count * self->dimension);
     double *scores = kg_doubles(self->arena, count);
     count = draw(self, near, count, points);
+    if (!count)
+        return;
     consider(self, count, points, scores);
+    size_t highest = 0;
     for (size_t i = 0; i < count; i++)
-        scores[i] = -scores[i];
-    starts = kg_fewer(starts, count);
-    const size_t *order = kg_smallest(self->arena, count, scores, starts);
-    for (size_t i = 0; i < starts; i++) {
-        const double *start = points + order[i] * self->dimension;
-        const double step =
-            near ? sqrt(kg_unit_distance2(self->ground->space, start, self->ground->anchors[0]))
-                 : 1;
-        climb_from(self, start, kg_clamp(step / 2, 1e-4, KNOB(first_step, 0.05)), false);
-    }
+        highest = scores[i] > scores[highest] ? i : highest;
+    const double *start = points + highest * self->dimension;
+    const double distance =
+        near ? sqrt(kg_unit_distance2(self->ground->space, start, self->ground->anchors[0])) : 1;
+    climb_from(self, start, kg_clamp(distance / 2, SHORTEST_FIRST_STEP, LONGEST_FIRST_STEP), false);
 }
 
 /* Changes one discrete variable of the best point. */
@@ -258,7 +256,7 @@ static void hop_while_better(hunt *self)
 static void solve_from_anchor(hunt *self)
 {
     const kg_merit *merit = self->merit;
-    if (!merit->limit_count || merit->hard_limits || merit->goal_count != 1 || !KNOB(solve, 1))
+    if (!merit->limit_count || merit->hard_limits || merit->goal_count != 1)
         return;
     double *start = kg_clone(self->arena, self->ground->anchors[0], self->dimension);
     if (repair(self, start))
@@ -278,10 +276,10 @@ static void search_ground(hunt *self)
     }
     if (ground->anchor_count) {
         solve_from_anchor(self);
-        sample_and_climb(self, true, NEAR_SAMPLES, NEAR_STARTS);
+        sample_and_climb(self, true, NEAR_SAMPLES);
     }
     if (!boxed)
-        sample_and_climb(self, false, FAR_SAMPLES, FAR_STARTS);
+        sample_and_climb(self, false, FAR_SAMPLES);
     hop_while_better(self);
 }
 

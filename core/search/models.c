@@ -1,9 +1,12 @@
 #include "core/search/models.h"
 
-#include "core/math/knob.h"
 #include "core/math/vector.h"
 
-enum { MOST_ROWS = 600, MOST_FITTED_ROWS = 200 };
+enum { MOST_ROWS = 600, ROWS_PER_SKIPPED_FIT = 20 };
+static const kg_effort COLD_FIT = {.evaluations = 30, .challenges = 12};
+static const kg_effort WARM_FIT = {.evaluations = 20, .challenges = 3};
+/* The log of a factor on the range of the results that calls for a fit at once. */
+static const double NEW_RANGE = 0.3;
 /* Of all the outputs' factors together. */
 static const double MOST_ENTRIES = 8e6;
 
@@ -57,11 +60,9 @@ static kg_effort effort_for(kg_arena *arena, const kg_dataset *data, size_t resu
     const bool warm = kg_choice_adapt(arena, data, &memory->choice) &&
                       results >= memory->fitted_at && results < 2 * memory->fitted_at;
     if (!warm)
-        return (kg_effort){(size_t)KNOB(cold_evals, 30), (size_t)KNOB(cold_challenges, 12)};
-    if (results - memory->fitted_at <= data->row_count / (size_t)KNOB(refit_rows, 20) &&
-        stretch < 0.3)
-        return (kg_effort){0};
-    return (kg_effort){(size_t)KNOB(evals, 20), (size_t)KNOB(challenges, 3)};
+        return COLD_FIT;
+    const bool due = results - memory->fitted_at > data->row_count / ROWS_PER_SKIPPED_FIT;
+    return due || !(stretch < NEW_RANGE) ? WARM_FIT : (kg_effort){0};
 }
 
 static kg_surrogate *fit_dataset(kg_arena *arena, const fitting *self, const kg_dataset *data,
@@ -107,7 +108,7 @@ kg_surrogate **kg_fit_models(const kg_resources *resources, const kg_evidence *e
     const size_t most_rows = kg_most_search_rows(problem);
     fitting self = {
         .evidence = evidence,
-        .selection = {most_rows, (size_t)KNOB(fit_rows, 200), focus, 0.5},
+        .selection = {most_rows, KG_SAMPLE_ROWS, focus, 0.5},
         .spare = spare,
         .memories = memories,
         .surrogates = KG_NEW(resources->arena, kg_surrogate *, problem->output_count + 1),

@@ -1,10 +1,14 @@
 #include "core/search/outlook.h"
 
-#include "core/math/knob.h"
 #include "core/math/rank.h"
 #include "core/math/vector.h"
 
 enum { MOST_BELIEVED_FAILURES = 64 };
+/* A broken constraint still gives results to learn from. A failure gives none, so its risk counts
+ * this many times more. */
+static const double FAILURE_AVERSION = 5;
+/* Allowing for all of the noise would be right only if this were the last trial. */
+static const double NOISE_ALLOWED_FOR = 0.7;
 
 static size_t failures_in_a_row(const kg_evidence *evidence)
 {
@@ -36,7 +40,7 @@ static void find_targets(kg_arena *arena, kg_outlook *outlook)
                 .lower = kg_surrogate_from_user(surrogate, output->lower),
                 .upper = kg_surrogate_from_user(surrogate, output->upper),
                 .equality = output->role == KG_EQUALITY,
-                .strictness = o < problem->output_count ? 0 : KNOB(strict0, 5),
+                .strictness = o < problem->output_count ? 0 : FAILURE_AVERSION,
             };
         else if (explores || kg_is_objective(output))
             goals[merit->goal_count++] =
@@ -130,8 +134,7 @@ void kg_outlook_allow_for_noise(kg_outlook *outlook)
         !kg_objective_count(outlook->evidence->problem))
         return;
     kg_surrogate *goal = outlook->merit.goals->surrogate;
-    outlook->merit.noise =
-        KNOB(noise_discount, 0.7) * kg_surrogate_noise(goal, outlook->leaders[0]);
+    outlook->merit.noise = NOISE_ALLOWED_FOR * kg_surrogate_noise(goal, outlook->leaders[0]);
     /* Where every variable is discrete, only a repeat can show that the best point was lucky. */
     bool continuous = false;
     for (size_t v = 0; v < space->count; v++)
@@ -174,8 +177,7 @@ double kg_value_to_beat(const kg_outlook *outlook)
     const size_t feasible = outlook->feasible_count;
     double best = outlook->worst[0] + 0.5;
     if (feasible)
-        best = outlook->results[kg_fewer((size_t)(KNOB(retreat, 1) * (double)outlook->setbacks),
-                                         feasible - 1)];
+        best = outlook->results[kg_fewer(outlook->setbacks, feasible - 1)];
     for (size_t i = feasible; i < outlook->result_count; i++)
         best = fmin(best, outlook->results[i]);
     return best;

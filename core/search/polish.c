@@ -1,12 +1,13 @@
 #include "core/search/polish.h"
 
-#include "core/math/knob.h"
 #include "core/math/minimize.h"
 #include "core/math/rank.h"
 #include "core/math/vector.h"
 
 /* SLSQP's work grows as the cube of this. Past it, the variables that matter most move. */
 enum { MOST_CONSTRAINED_VARIABLES = 40 };
+
+enum { MOST_EVALUATIONS = 40, PATIENCE = 4 };
 
 typedef struct {
     const kg_merit *merit;
@@ -28,12 +29,10 @@ static void gather(const ascent *self, double factor, const double *by_variable,
         moving[i] = factor * by_variable[self->variables[i]];
 }
 
-extern long kg_polishes;
-long kg_polishes;
 static double negative_merit(void *context, const double *x, double *gradient)
 {
     const ascent *self = context;
-    kg_polishes++;
+
     place(self, x);
     const double score = kg_merit_at(self->merit, self->point, self->gradients);
     gather(self, -1, self->gradients, gradient);
@@ -151,12 +150,11 @@ double kg_polish(kg_arena *arena, const kg_merit *merit, const kg_climb *climb, 
         .upper = upper,
         .context = &self,
         .objective = negative_merit,
-        .evaluations = (size_t)KNOB(polish_evals, 40),
+        .evaluations = MOST_EVALUATIONS,
         /* A mean is wanted to many digits, and a log score to few. */
-        .tolerance = merit->criterion || merit->front ? KNOB(polish_tolerance, 1e-3) : 1e-10,
+        .tolerance = merit->criterion || merit->front ? 1e-3 : 1e-10,
         .first_step = climb->first_step,
-        .patience =
-            constraint_count || !isfinite(climb->to_beat) ? 0 : (size_t)KNOB(polish_patience, 4),
+        .patience = constraint_count || !isfinite(climb->to_beat) ? 0 : PATIENCE,
         .bar = -climb->to_beat,
         .constraints = constraints,
         .constraint_count = constraint_count,

@@ -1,6 +1,5 @@
 #include "core/search/propose.h"
 
-#include "core/math/knob.h"
 #include "core/math/vector.h"
 #include "core/search/batch.h"
 #include "core/search/fidelity.h"
@@ -9,7 +8,9 @@
 #include "core/search/state.h"
 #include "core/search/strategy.h"
 
-enum { MOST_LEADERS = 64, MOST_FRONT_CANDIDATES = 1000, LARGEST_AUTO_DESIGN = 20 };
+enum { MOST_LEADERS = 64, MOST_FRONT_CANDIDATES = 1000 };
+/* Of the automatic design. With a fidelity most of it is cheap, and so it can be larger. */
+enum { SMALLEST_DESIGN = 4, LARGEST_DESIGN = 20, CHEAP_DESIGN_FACTOR = 3 };
 /* A pending trial is taken for forgotten once this many later ones have come back, plus two for
  * each that is pending. */
 enum { OVERTAKEN_BY = 6 };
@@ -28,11 +29,8 @@ static size_t design_size(const kg_problem *problem)
     if (problem->search.initial_size)
         return problem->search.initial_size;
     const size_t variables = problem->space.count;
-    const size_t size = kg_fewer(
-        kg_more(4, (size_t)((double)variables + KNOB(design_plus, 1) + 0.5)), LARGEST_AUTO_DESIGN);
-    return kg_space_fidelity(&problem->space) < variables
-               ? (size_t)(KNOB(cheap_design, 3) * (double)size)
-               : size;
+    const size_t size = kg_fewer(kg_more(SMALLEST_DESIGN, variables + 1), LARGEST_DESIGN);
+    return kg_space_fidelity(&problem->space) < variables ? CHEAP_DESIGN_FACTOR * size : size;
 }
 
 /* The latest trials that are still expected back. */

@@ -1,6 +1,5 @@
 #include "core/search/strategy.h"
 
-#include "core/math/knob.h"
 #include "core/math/rank.h"
 #include "core/math/vector.h"
 #include "core/search/basins.h"
@@ -13,8 +12,9 @@ enum { MANY_VARIABLES = 20, GLOBAL_EVERY = 4 };
 static const double LEAST_REACH = 1e-4, MOST_REACH = 0.25;
 /* Gains, as shares of a typical result's lag behind the best. Below the first, the best basin
  * gets only every second ask, and below the second none. */
-#define SMALL_GAIN exp(KNOB(spent, -10.5))
-static const double NO_GAIN = 1e-7;
+static const double SMALL_GAIN = 3e-5, NO_GAIN = 1e-7;
+/* Factors on the model's deviations, and a share of the results' range to aim below the best. */
+static const double POLISHING_DOUBT = 0.5, EXPLORING_DOUBT = 2, EXPLORING_MARGIN = 0.04;
 /* In unit form: a step too short for any rig, and one that shows a search to have settled. */
 static const double NO_STEP = 1e-6, SHORT_STEP = 0.01;
 
@@ -43,7 +43,7 @@ static bool polish(kg_plan plan, double reach, double *point)
 {
     plan.merit.criterion = kg_criterion_of(KG_EI);
     plan.merit.hard_limits = false;
-    plan.merit.doubt = 0.5;
+    plan.merit.doubt = POLISHING_DOUBT;
     plan.ground.reach = reach;
     return !isnan(kg_plan_maximize(&plan, point));
 }
@@ -80,9 +80,8 @@ static void temper_doubt(kg_plan *plan)
     const double scarcity =
         (double)(merit->dimension + 1) / (double)plan->outlook->evidence->completed_count;
     const double noisiness = merit->noise / (merit->noise + 0.003);
-    merit->doubt = KNOB(doubt, 1.05) * (1 + KNOB(early_doubt, 0.4) * scarcity) *
-                   (1 + KNOB(noise_doubt, 0.8) * noisiness);
-    merit->edge_discount = KNOB(edge, 1);
+    merit->doubt = (1.05 + 0.4 * scarcity) * (1 + 0.8 * noisiness);
+    merit->edge_discount = 1;
 }
 
 /* Leaves point alone if it finds nothing. */
@@ -90,9 +89,9 @@ static void look_elsewhere(kg_plan plan, double *point)
 {
     double *other = kg_doubles(plan.arena, plan.merit.dimension);
     plan.ground.reach = 1;
-    if (!KNOB(basins, 1) || !kg_descend_elsewhere(&plan, other)) {
-        plan.merit.doubt *= KNOB(explore_doubt, 2);
-        plan.merit.aim.best -= KNOB(explore_margin, 0.04);
+    if (!kg_descend_elsewhere(&plan, other)) {
+        plan.merit.doubt *= EXPLORING_DOUBT;
+        plan.merit.aim.best -= EXPLORING_MARGIN;
         if (isnan(kg_plan_maximize(&plan, other)))
             return;
     }

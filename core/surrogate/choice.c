@@ -1,8 +1,10 @@
 #include "core/surrogate/choice.h"
 
 #include "core/gp/fit.h"
-#include "core/math/knob.h"
 #include "core/math/vector.h"
+
+/* Logs: of a noise that is more than rounding, and of the scale of a variable that is ignored. */
+static const double LEAST_REAL_NOISE = -12, SWITCHED_OFF = -3.5;
 
 /* What the settings and the data leave open. */
 typedef struct {
@@ -101,19 +103,12 @@ static kg_form first_form(const options *open)
 /* Fitted numbers flatter a form, and some forms are rarer than others. In log evidence: */
 static double handicap(const options *open, const kg_form *form)
 {
-    const double warps[KG_WARP_COUNT] = {[KG_WARP_LOG] = KNOB(h_log, 0),
-                                         [KG_WARP_FLOOR] = KNOB(h_floor, 1.2),
-                                         [KG_WARP_CEILING] = KNOB(h_ceiling, 0.8),
-                                         [KG_WARP_ASINH] = KNOB(h_asinh, 1)};
+    static const double warps[KG_WARP_COUNT] = {
+        [KG_WARP_FLOOR] = 1.2, [KG_WARP_CEILING] = 0.8, [KG_WARP_ASINH] = 1};
     const double variables = (double)open->data->space->count;
-    return warps[form->warp] +
-           kg_warp_is_shaped(form->warp) * KNOB(h_small, 0) / (double)open->data->row_count +
-           form->log_inputs * KNOB(h_log_inputs, 0.5) +
-           form->sheared *
-               (KNOB(h_shear, 0.3) + KNOB(h_shear2, 0.5) * variables * (variables - 1) / 2) +
-           form->correlated_levels * KNOB(h_levels, 2) +
-           (form->kernel == KG_SQUARED_EXPONENTIAL) * KNOB(h_se, 0) +
-           (form->kernel == KG_MATERN32) * KNOB(h_m32, 1);
+    const double shears = 0.3 + variables * (variables - 1) / 4;
+    return warps[form->warp] + (form->kernel == KG_MATERN32) + 0.5 * form->log_inputs +
+           shears * form->sheared + 2 * form->correlated_levels;
 }
 
 static void fit(kg_arena *arena, const options *open, size_t evaluations, double to_beat,
@@ -143,17 +138,17 @@ static bool try_no_warp(const options *open, candidate *entry)
 
 static bool try_floor(const options *open, candidate *entry)
 {
-    return try_warp(open, entry, KG_WARP_FLOOR) && KNOB(floor, 1);
+    return try_warp(open, entry, KG_WARP_FLOOR);
 }
 
 static bool try_ceiling(const options *open, candidate *entry)
 {
-    return try_warp(open, entry, KG_WARP_CEILING) && KNOB(ceiling, 1);
+    return try_warp(open, entry, KG_WARP_CEILING);
 }
 
 static bool try_asinh(const options *open, candidate *entry)
 {
-    return try_warp(open, entry, KG_WARP_ASINH) && KNOB(asinh, 1);
+    return try_warp(open, entry, KG_WARP_ASINH);
 }
 
 /* Products of powers, which engineering is full of, are linear in logs on both sides. */
@@ -161,14 +156,14 @@ static bool try_log(const options *open, candidate *entry)
 {
     const bool inputs_change = open->can_log && !entry->form.log_inputs;
     entry->form.log_inputs = open->can_log;
-    return (try_warp(open, entry, KG_WARP_LOG) || inputs_change) && KNOB(logwarp, 1);
+    return try_warp(open, entry, KG_WARP_LOG) || inputs_change;
 }
 
 static bool try_other_inputs(const options *open, candidate *entry)
 {
     (void)open;
     entry->form.log_inputs = !entry->form.log_inputs;
-    return KNOB(log_inputs, 1);
+    return true;
 }
 
 static bool try_other_kernel(const options *open, candidate *entry)
@@ -176,7 +171,7 @@ static bool try_other_kernel(const options *open, candidate *entry)
     const bool smooth = entry->form.kernel == KG_SQUARED_EXPONENTIAL;
     entry->form.kernel = smooth ? KG_MATERN52 : KG_SQUARED_EXPONENTIAL;
     entry->theta[open->layout.common_scale] += smooth ? -0.5 : 0.5;
-    return KNOB(se, 1);
+    return true;
 }
 
 static bool try_rough_kernel(const options *open, candidate *entry)
@@ -184,21 +179,21 @@ static bool try_rough_kernel(const options *open, candidate *entry)
     const bool differs = entry->form.kernel != KG_MATERN32;
     entry->form.kernel = differs ? KG_MATERN32 : KG_MATERN52;
     entry->theta[open->layout.common_scale] += differs ? -0.5 : 0.5;
-    return KNOB(m32, 1);
+    return true;
 }
 
 static bool try_other_metric(const options *open, candidate *entry)
 {
     (void)open;
     entry->form.sheared = !entry->form.sheared;
-    return KNOB(shear, 1);
+    return true;
 }
 
 static bool try_other_levels(const options *open, candidate *entry)
 {
     (void)open;
     entry->form.correlated_levels = !entry->form.correlated_levels;
-    return KNOB(levels, 1);
+    return true;
 }
 
 /* The likelihood is flat in a noise that is nearly 0, so no climb leads from there to a real one.
@@ -208,13 +203,14 @@ static bool try_other_noise(const options *open, candidate *entry)
     bool fitted = false;
     for (size_t p = open->layout.noise; p < open->layout.common_scale; p++) {
         fitted |= !isnan(entry->theta[p]);
-        entry->theta[p] = entry->theta[p] > KNOB(noise_switch, -12) ? KG_NO_NOISE : KG_SOME_NOISE;
+        entry->theta[p] = entry->theta[p] > LEAST_REAL_NOISE ? KG_NO_NOISE : KG_SOME_NOISE;
     }
-    if (entry->theta[open->layout.noise] == KG_SOME_NOISE && KNOB(noise_cold, 1))
+    if (entry->theta[open->layout.noise] == KG_SOME_NOISE)
         kg_fill(1 + open->data->space->count, NAN, entry->theta + open->layout.common_scale);
     return fitted;
 }
 
+/* Switches off all but the variables that matter most, which no gradual climb would. */
 static bool try_pruning(const options *open, candidate *entry)
 {
     double *scales = entry->theta + open->layout.scales, top = -INFINITY;
@@ -222,17 +218,17 @@ static bool try_pruning(const options *open, candidate *entry)
     for (size_t v = 0; v < open->data->space->count; v++)
         top = fmax(top, scales[v]);
     for (size_t v = 0; v < open->data->space->count; v++)
-        if (scales[v] < top - KNOB(prune_gap, 0.4) && scales[v] > -3) {
-            scales[v] = KNOB(prune_to, -3.5);
+        if (scales[v] < top - 0.4 && scales[v] > SWITCHED_OFF + 0.5) {
+            scales[v] = SWITCHED_OFF;
             changed = true;
         }
-    return changed && KNOB(off_chance, 0.02) > 0;
+    return changed;
 }
 
 static bool try_cold_start(const options *open, candidate *entry)
 {
     kg_fill(open->layout.count, NAN, entry->theta);
-    return KNOB(cold, 1);
+    return true;
 }
 
 static bool (*const challenges[])(const options *open, candidate *entry) = {

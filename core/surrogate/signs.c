@@ -1,18 +1,17 @@
 #include "core/surrogate/signs.h"
 
 #include "core/gp/fit.h"
-#include "core/math/knob.h"
 #include "core/math/normal.h"
 #include "core/math/vector.h"
 
-#define SWEEPS (size_t) KNOB(sweeps, 12)
+enum { SWEEPS = 12 };
 /* All sites move at once, so each goes only part of the way. */
-#define DAMPING KNOB(damping, 0.5)
+static const double DAMPING = 0.5;
 /* Of the kernel's variance: the blur of the boundary, and the vaguest that a site may be. */
-#define BLUR KNOB(blur, 1e-5)
+static const double BLUR = 1e-5;
 static const double VAGUEST = 1e5;
 /* The log weight of the linear trend. Most boundaries are nearly flat. */
-#define FLATNESS KNOB(flat, 1)
+static const double FLATNESS = 1;
 
 typedef struct {
     kg_matrix gram, inverse;
