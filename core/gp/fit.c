@@ -4,6 +4,9 @@
 #include "core/math/minimize.h"
 #include "core/math/vector.h"
 
+/* In warped units, where the results span 1. */
+static const double MOST_JITTER_VARIANCE = 1e-7;
+
 /* The optimizer sees the free entries only, each divided by its stride. */
 typedef struct {
     kg_gradient_pass pass;
@@ -11,7 +14,7 @@ typedef struct {
     size_t free_count, *free;
     double *strides;
     double *theta, *gradient;
-    bool climbing;
+    bool climbing, fits_noise;
 } climb;
 
 static double *complete(kg_arena *arena, const kg_gp *gp, const kg_parameter *parameters,
@@ -41,6 +44,13 @@ static double stride_of(const kg_gp *gp, size_t p)
     return by_rows;
 }
 
+/* With a vast enough signal, the jitter can pass for noise, though nothing else knows of it. */
+static bool jitter_is_noise(const kg_gp *gp)
+{
+    const double largest = kg_square(gp->factor.at[0]);
+    return gp->jitter * largest * gp->signal > MOST_JITTER_VARIANCE;
+}
+
 static double negative_log_posterior(void *context, const double *x, double *gradient)
 {
     climb *self = context;
@@ -51,6 +61,8 @@ static double negative_log_posterior(void *context, const double *x, double *gra
     if (!kg_gp_condition(gp, self->theta))
         return INFINITY;
     double value = kg_log_likelihood(gp->likelihood);
+    if (self->fits_noise && jitter_is_noise(gp))
+        value += KG_IMPLAUSIBLE;
     if (self->climbing)
         kg_likelihood_gradient(&self->pass, self->gradient);
     for (size_t i = 0; i < self->free_count; i++) {
@@ -80,6 +92,7 @@ double kg_gp_fit(kg_arena *arena, kg_gp *gp, size_t evaluations, double to_beat,
         if (!self.parameters[p].free)
             continue;
         const size_t i = self.free_count++;
+        self.fits_noise |= p >= gp->layout.noise && p < gp->layout.common_scale;
         self.free[i] = p;
         self.strides[i] = stride_of(gp, p);
         x[i] = self.theta[p] / self.strides[i];

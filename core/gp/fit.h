@@ -4,6 +4,9 @@
 
 #include "core/gp/prior.h"
 
+/* Added to the score of a fit that has no noise, where the results cannot do without. */
+#define KG_IMPLAUSIBLE (-1e9)
+
 /* Climbs from theta, whose NaN entries start cold, for at most so many evaluations. Leaves the
  * best in theta, with NaN for all that this form does not fit, and returns its log likelihood plus
  * log prior, or minus infinity. Gives up early if that falls well short of to_beat. The process

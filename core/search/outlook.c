@@ -49,6 +49,23 @@ static void find_targets(kg_arena *arena, kg_outlook *outlook)
     kg_merit_prepare(arena, merit);
 }
 
+/* Whether some constraint has been broken by the same amount wherever it was measured, as one
+ * that reports only "pass" or "fail" is at first. Then no direction is better than another. */
+static bool is_on_a_barren_plain(const kg_outlook *outlook)
+{
+    const kg_evidence *evidence = outlook->evidence;
+    for (size_t o = 0; o < evidence->problem->output_count; o++) {
+        const kg_output *output = &evidence->problem->outputs[o];
+        for (size_t t = 0;
+             kg_is_constraint(output) && !outlook->surrogates[o] && t < evidence->count; t++) {
+            const double result = kg_result_of(evidence, t, o);
+            if (result < output->lower || result > output->upper)
+                return true;
+        }
+    }
+    return false;
+}
+
 static void add_result(kg_outlook *outlook, const double *point)
 {
     const kg_merit *merit = &outlook->merit;
@@ -106,7 +123,8 @@ kg_outlook *kg_outlook_create(kg_arena *arena, const kg_evidence *evidence,
     find_targets(arena, outlook);
     const size_t goals = outlook->merit.goal_count;
     const bool seeks_feasibility = !standing->feasible_count && outlook->merit.limit_count;
-    if (!goals && !seeks_feasibility)
+    if ((!goals && !seeks_feasibility) ||
+        (!standing->feasible_count && is_on_a_barren_plain(outlook)))
         return NULL;
 
     const size_t results = standing->feasible_count + spare;

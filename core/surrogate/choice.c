@@ -282,6 +282,12 @@ double kg_choose(kg_arena *arena, const kg_dataset *data, kg_effort effort, kg_c
     if (!allows(&open, &leader.form))
         return -INFINITY;
     fit(arena, &open, effort.evaluations, -INFINITY, &leader);
+    if (leader.evidence < KG_IMPLAUSIBLE / 2) {
+        kg_fill(count, NAN, leader.theta);
+        kg_fill(open.layout.common_scale - open.layout.noise, KG_SOME_NOISE,
+                leader.theta + open.layout.noise);
+        fit(arena, &open, effort.evaluations, -INFINITY, &leader);
+    }
 
     size_t turn = choice->turn % CHALLENGE_COUNT;
     /* Once every challenge has failed against the same leader, more would only repeat them. */

@@ -78,3 +78,11 @@ def test_a_forgotten_trial_does_not_hide_the_optimum(create):
     run(study, bowl, 35)
     assert study.counts() == {"pending": 1, "completed": 35}
     assert study.status()["best"]["results"]["y"] < 1e-4
+
+
+def test_a_pass_or_fail_constraint_is_searched_for_away_from_the_objective(create):
+    def evaluate(params):
+        return {"y": params["a"] + params["b"], "broken": int(min(params.values()) < 0.7)}
+
+    definition = spec(real("a"), real("b")) | {"constraints": [{"name": "broken", "max": 0.5}]}
+    assert any(trial["feasible"] for trial in run(create(definition), evaluate, 20))
