@@ -86,3 +86,16 @@ def test_a_pass_or_fail_constraint_is_searched_for_away_from_the_objective(creat
 
     definition = spec(real("a"), real("b")) | {"constraints": [{"name": "broken", "max": 0.5}]}
     assert any(trial["feasible"] for trial in run(create(definition), evaluate, 20))
+
+
+def test_failures_hold_the_search_at_the_edge_of_what_works(create):
+    def evaluate(params):
+        """The bowl's bottom lies where nothing can be measured. The best that can is 0.08."""
+        a, b = params["a"], params["b"]
+        return {"y": "nan" if a + b > 1 else (a - 0.7) ** 2 + (b - 0.7) ** 2}
+
+    studies = [create(spec(real("a"), real("b"), seed=seed)) for seed in range(3)]
+    late = [run(study, evaluate, 50)[10:] for study in studies]
+    # Bisecting the edge fails half of the time.
+    assert median(sum(trial["status"] == "failed" for trial in trials) for trials in late) <= 28
+    assert median(study.status()["best"]["results"]["y"] for study in studies) < 0.09
