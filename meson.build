@@ -31,6 +31,7 @@ subdir('clients/libkrig')
 subdir('clients/krigctl')
 krigctl = executable('krigctl', krigctl_sources, dependencies: krigctl_libraries, install: true)
 subdir('deploy')
+subdir('bench')
 if get_option('tests')
   subdir('tests')
 endif

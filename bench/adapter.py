@@ -30,6 +30,13 @@ class Optimizer(ABC):
         self.tried.append(params)
         self.results.append(results)
 
+    def ask_many(self, count: int) -> list[Params]:
+        return [self.ask() for _ in range(count)]
+
+    def tell_many(self, batch: list[Params], results: list[Results]) -> None:
+        for pair in zip(batch, results, strict=True):
+            self.tell(*pair)
+
     def recommend(self) -> Params:
         """The point to use if the search ended now."""
         return self.best_tried([results["f"] for results in self.results])

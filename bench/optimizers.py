@@ -6,8 +6,6 @@ a switch. A peer's library is imported only when it runs.
 
 from __future__ import annotations
 
-import http.client
-import json
 import os
 import random
 import uuid
@@ -18,6 +16,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from adapter import Optimizer
+from daemon import Client
 from peer_botorch import BoTorch
 from peer_egobox import EgoboxAskTell
 from peer_optuna import OptunaGP
@@ -30,40 +29,47 @@ warnings.filterwarnings("ignore")
 class Krigd(Optimizer):
     """The daemon at KRIGD_URL, over one kept-alive HTTP connection."""
 
+    url_variable = "KRIGD_URL"
+
     def __init__(self, problem: Problem, seed: int) -> None:
         super().__init__(problem, seed)
-        url = urlsplit(os.environ.get("KRIGD_URL", "http://127.0.0.1:8951"))
-        self.connection = http.client.HTTPConnection(url.netloc)
-        self.path = f"/v1/studies/bench-{uuid.uuid4().hex}"
+        url = urlsplit(os.environ.get(self.url_variable, "http://127.0.0.1:8951"))
+        self.call = Client(url.netloc, f"/v1/studies/bench-{uuid.uuid4().hex}").call
         self.pending: deque[int] = deque()
         self.call("PUT", "", problem.spec(seed))
 
-    def call(self, method: str, suffix: str, body: Any = None) -> Any:
-        headers = {"Content-Type": "application/json"}
-        payload = None if body is None else json.dumps(body).encode()
-        self.connection.request(method, self.path + suffix, payload, headers)
-        response = self.connection.getresponse()
-        reply = json.load(response)
-        if response.status >= 300:
-            raise RuntimeError(f"{method} {suffix}: {response.status} {reply}")
-        return reply
-
     def ask(self) -> Params:
-        trial = self.call("POST", "/ask", {})["trials"][0]
-        self.pending.append(trial["id"])
-        return dict(trial["params"])
+        return self.ask_many(1)[0]
+
+    def ask_many(self, count: int) -> list[Params]:
+        trials = self.call("POST", "/ask", {"count": count})["trials"]
+        self.pending.extend(trial["id"] for trial in trials)
+        return [trial["params"] for trial in trials]
 
     def tell(self, params: Params, results: Results) -> None:
+        self.tell_many([params], [results])
+
+    def tell_many(self, batch: list[Params], results: list[Results]) -> None:
+        records = list(map(self.record, batch, results))
+        if records:
+            self.call("POST", "/tell", {"trials": records})
+
+    def record(self, params: Params, results: Results) -> dict[str, Any]:
         super().tell(params, results)
         which: dict[str, Any] = (
             {"id": self.pending.popleft()} if self.pending else {"params": params}
         )
-        outcome = {"status": "failed"} if failed(results) else {"results": results}
-        self.call("POST", "/tell", {**which, **outcome})
+        return which | ({"status": "failed"} if failed(results) else {"results": results})
 
     def recommend(self) -> Params:
         recommendation = self.call("GET", "/best").get("recommendation")
         return dict(recommendation["params"]) if recommendation else super().recommend()
+
+
+class KrigdOnDisk(Krigd):
+    """A second daemon, to time one that syncs to a disk beside one that does not."""
+
+    url_variable = "KRIGD_DISK_URL"
 
 
 class RandomSearch(Optimizer):
@@ -79,6 +85,7 @@ class RandomSearch(Optimizer):
 
 OPTIMIZERS: dict[str, Callable[[Problem, int], Optimizer]] = {
     "krigd": Krigd,
+    "krigd-disk": KrigdOnDisk,
     "random": RandomSearch,
     "optuna-gp": OptunaGP,
     "botorch": BoTorch,
