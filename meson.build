@@ -26,7 +26,12 @@ root = include_directories('.')
 subdir('core')
 subdir('api')
 subdir('server')
-krigd = executable('krigd', 'server/main.c', dependencies: server, install: true)
+krigd = executable(
+  'krigd',
+  'server/main.c',
+  dependencies: [server, dependency('libsystemd')],
+  install: true,
+)
 subdir('clients/libkrig')
 subdir('clients/krigctl')
 krigctl = executable('krigctl', krigctl_sources, dependencies: krigctl_libraries, install: true)

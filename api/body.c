@@ -33,6 +33,8 @@ static bool refuse_bytes(kg_scope *scope, const char *text, size_t good, const c
 static bool transcode(kg_scope *scope, const char *charset, kg_text *text)
 {
     const size_t capacity = 4 * text->size; /* the longest character, for each byte */
+    if (!kg_afford(scope, capacity, "converting this text"))
+        return false;
     char *const start = kg_alloc(&scope->arena, capacity + 1, 1);
     /* A suffix such as //IGNORE would let iconv drop what it cannot read. */
     const bool plain = *charset && !strchr(charset, '/');

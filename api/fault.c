@@ -4,7 +4,9 @@
 
 const kg_fault_kind kg_fault_kinds[KG_FAULT_CODES] = {
     [KG_FAULT_MALFORMED_JSON] = {"malformed_json", 400, "The body is not valid JSON"},
+    [KG_FAULT_CLIENT_GONE] = {"client_gone", 400, "The client has closed the connection"},
     [KG_FAULT_UNAUTHORIZED] = {"unauthorized", 401, "A token is needed"},
+    [KG_FAULT_FORBIDDEN] = {"forbidden", 403, "The token does not allow this"},
     [KG_FAULT_FOREIGN_ORIGIN] = {"foreign_origin", 403, "The origin is not admitted"},
     [KG_FAULT_FOREIGN_HOST] = {"foreign_host", 403, "The host name is not admitted"},
     [KG_FAULT_UNKNOWN_ROUTE] = {"unknown_route", 404, "No such route"},
@@ -32,6 +34,7 @@ const kg_fault_kind kg_fault_kinds[KG_FAULT_CODES] = {
     [KG_FAULT_WAITING_FOR_LEASES] = {"waiting_for_leases", 429, "What is left is leased"},
     [KG_FAULT_INTERNAL] = {"internal_error", 500, "The server failed"},
     [KG_FAULT_STALE] = {"study_changing", 503, "The study keeps changing"},
+    [KG_FAULT_OVERLOADED] = {"overloaded", 503, "The server is too busy"},
     [KG_FAULT_STOPPING] = {"stopping", 503, "The server is stopping"},
     [KG_FAULT_DISK_FULL] = {"disk_full", 507, "The disk is full"},
 };

@@ -6,7 +6,9 @@
 
 typedef enum {
     KG_FAULT_MALFORMED_JSON,
+    KG_FAULT_CLIENT_GONE,
     KG_FAULT_UNAUTHORIZED,
+    KG_FAULT_FORBIDDEN,
     KG_FAULT_FOREIGN_ORIGIN,
     KG_FAULT_FOREIGN_HOST,
     KG_FAULT_UNKNOWN_ROUTE,
@@ -34,6 +36,7 @@ typedef enum {
     KG_FAULT_WAITING_FOR_LEASES,
     KG_FAULT_INTERNAL,
     KG_FAULT_STALE, /* the study changed under the request, which is worth starting again */
+    KG_FAULT_OVERLOADED,
     KG_FAULT_STOPPING,
     KG_FAULT_DISK_FULL,
     KG_FAULT_CODES,

@@ -2,12 +2,13 @@
 
 #include "api/number.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistr.h>
 
-enum { PARSE_FLAGS = JSON_DECODE_ANY | JSON_REJECT_DUPLICATES };
+enum { PARSE_FLAGS = JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, MOST_VALUES = 5000000 };
 
 static size_t string_length(const char *quote)
 {
@@ -36,8 +37,29 @@ static const char *quote_non_finite(kg_arena *arena, const char *text)
     return out.bytes;
 }
 
+/* Parsed, a text can be a hundred times its size. Its punctuation tells by how much. */
+static bool afford_parse(kg_scope *scope, const char *text)
+{
+    enum { PER_OBJECT = 256, PER_LIST = 160, PER_KEY = 128, PER_VALUE = 96, PER_BYTE = 3 };
+    size_t marks[UCHAR_MAX + 1] = {0};
+    const char *at = text;
+    for (; *at; at += *at == '"' ? string_length(at) : 1)
+        marks[(unsigned char)*at]++;
+    const size_t values = marks[','] + marks['{'] + marks['['] + 1;
+    if (values > MOST_VALUES)
+        return KG_REFUSE(scope, KG_FAULT_LIMIT, NULL,
+                         "the limit is %d values in a JSON body; send it in several parts",
+                         MOST_VALUES);
+    return kg_afford(scope,
+                     PER_OBJECT * marks['{'] + PER_LIST * marks['['] + PER_KEY * marks[':'] +
+                         PER_VALUE * values + PER_BYTE * (size_t)(at - text),
+                     "reading this JSON");
+}
+
 bool kg_json_parse(kg_scope *scope, const char *text, json_t **value)
 {
+    if (!afford_parse(scope, text))
+        return false;
     json_error_t error;
     const bool may_be_bare = strcasestr(text, "nan") || strcasestr(text, "inf");
     *value =

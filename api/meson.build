@@ -3,6 +3,7 @@ api_sources = files(
   'best.c',
   'body.c',
   'break_even.c',
+  'budget.c',
   'columns.c',
   'compare.c',
   'csv.c',

@@ -203,6 +203,8 @@ static json_t *responses_of(json_t *schemas, const kg_operation *operation)
         content =
             media(operation->reply->name ? type_schema(schemas, operation->reply) : typed("object"),
                   false, traits & KG_GIVES_CSV);
+    if (traits & KG_GIVES_TEXT)
+        content = json_pack("{s:{s:o}}", "text/plain", "schema", typed("string"));
     json_object_set_new(responses, content ? "200" : "204", response("Done.", content));
     if (traits & KG_CREATES)
         json_object_set_new(responses, "201", response("Created.", content));

@@ -12,6 +12,10 @@ enum {
     KG_CREATES = 1 << 4, /* may answer 201 */
     KG_CACHED = 1 << 5,  /* may answer 304 */
     KG_PUBLIC = 1 << 6,  /* needs no token */
+    KG_READS = 1 << 7,   /* changes nothing, though it is not a GET */
+    KG_WORKS = 1 << 8,   /* a worker's token allows it */
+    KG_COMPUTES = 1 << 9,
+    KG_GIVES_TEXT = 1 << 10,
 };
 
 typedef struct {

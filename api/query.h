@@ -15,7 +15,7 @@ typedef struct {
     int64_t since;          /* a revision */
     kg_trial_status status; /* unsaid for any */
     const char *worker;     /* NULL for any */
-    size_t limit;
+    size_t limit; /* 0 for a page that holds up to KG_PAGE_SIZE, and fewer if they are large */
 } kg_trial_filter;
 
 /* What a status waits for. */

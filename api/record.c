@@ -188,6 +188,17 @@ bool kg_record_decode(kg_scope *scope, const kg_spec *spec, const kg_type *type,
            (!wire.gradients || decode_gradients(scope, spec, wire.gradients, record));
 }
 
+bool kg_records_afford(kg_scope *scope, const kg_spec *spec, size_t count)
+{
+    enum { PADDING = 192 }; /* of the arrays that a record points to */
+    const size_t numbers = spec->variables.count + 2 * spec->outputs.count;
+    if (count > KG_MOST_TRIALS)
+        return KG_REFUSE(scope, KG_FAULT_LIMIT, NULL, "the limit is %d trials in a study",
+                         KG_MOST_TRIALS);
+    return kg_afford(scope, count * (sizeof(kg_record) + numbers * sizeof(double) + PADDING),
+                     "reading so many records");
+}
+
 bool kg_record_is_exported(const kg_record *record)
 {
     return record->said.created_at != 0;

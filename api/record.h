@@ -27,6 +27,9 @@ extern const kg_type kg_record_type, kg_correction_type;
 bool kg_record_decode(kg_scope *scope, const kg_spec *spec, const kg_type *type, const json_t *json,
                       const kg_path *at, kg_record *record);
 
+/* Reserves the memory to decode so many. */
+bool kg_records_afford(kg_scope *scope, const kg_spec *spec, size_t count);
+
 /* Whether it comes from an export, whose ids and keys may be those of another study. */
 bool kg_record_is_exported(const kg_record *record);
 

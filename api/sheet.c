@@ -168,6 +168,7 @@ bool kg_sheet_decode(kg_scope *scope, const kg_spec *spec, const char *text,
                      const kg_flat_options *options, kg_tell *tell)
 {
     kg_arena *arena = &scope->arena;
+    kg_expect(scope, KG_MOST_COLUMNS * sizeof(char *) + strlen(text));
     header head = find_header(arena, spec, text);
     if (head.known == 0)
         return KG_REFUSE(scope, KG_FAULT_MALFORMED_CSV, NULL,
@@ -177,7 +178,7 @@ bool kg_sheet_decode(kg_scope *scope, const kg_spec *spec, const char *text,
     survey found = {0};
     if (!kg_layout_settle(scope, &head.layout, options, KG_AT_LINE(head.reader.line),
                           &tell->warnings) ||
-        !survey_rows(scope, &head, &found))
+        !survey_rows(scope, &head, &found) || !kg_records_afford(scope, spec, found.rows))
         return false;
     if (!head.layout.declared)
         head.layout.decimal = decimal_mark(&found, head.reader.delimiter);

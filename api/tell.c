@@ -49,6 +49,8 @@ static bool decode_list(kg_scope *scope, const kg_spec *spec, const json_t *list
                         kg_tell *tell)
 {
     tell->count = json_array_size(list);
+    if (!kg_records_afford(scope, spec, tell->count))
+        return false;
     tell->records = KG_NEW(&scope->arena, kg_record, tell->count);
     for (size_t r = 0; r < tell->count; r++)
         if (!kg_record_decode(scope, spec, &kg_record_type, json_array_get(list, r),

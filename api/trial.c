@@ -171,8 +171,39 @@ void kg_trial_encode(kg_text *out, const kg_spec *spec, const kg_trial_row *tria
     kg_put_char(out, '}');
 }
 
+static size_t length_of(const char *text)
+{
+    return text ? strlen(text) : 0;
+}
+
+static size_t object_bytes(const kg_names *names)
+{
+    enum { PER_NUMBER = 28 };
+    size_t bytes = 0;
+    for (size_t i = 0; i < names->count; i++)
+        bytes += strlen(names->names[i]) + PER_NUMBER;
+    return bytes;
+}
+
+size_t kg_trials_bytes(const kg_spec *spec, const kg_trial_list *trials)
+{
+    enum { OWN_MEMBERS = 320, PER_ESTIMATE = 5 };
+    const size_t params = object_bytes(&spec->variables), results = object_bytes(&spec->outputs);
+    size_t bytes = 0;
+    for (size_t t = 0; t < trials->count; t++) {
+        const kg_trial_row *trial = &trials->rows[t];
+        bytes += OWN_MEMBERS + params + results + (trial->asked ? params : 0) +
+                 (trial->errors ? results : 0) + (trial->predicted ? PER_ESTIMATE * results : 0) +
+                 (trial->gradients ? spec->outputs.count * params + results : 0) +
+                 length_of(trial->worker) + length_of(trial->key) + length_of(trial->note) +
+                 length_of(trial->extra) + length_of(trial->history);
+    }
+    return bytes;
+}
+
 void kg_trials_encode(kg_text *out, const kg_spec *spec, const kg_trial_list *trials)
 {
+    kg_text_reserve(out, kg_trials_bytes(spec, trials));
     kg_put(out, "{\"trials\":[");
     for (size_t t = 0; t < trials->count; t++) {
         kg_json_item(out);

@@ -69,6 +69,8 @@ const char *kg_trial_archive(kg_arena *arena, const kg_spec *spec, const kg_tria
 
 void kg_estimate_members(kg_text *out, const kg_estimate *estimate);
 void kg_trial_encode(kg_text *out, const kg_spec *spec, const kg_trial_row *trial);
+/* About how much memory it takes to write them out. */
+size_t kg_trials_bytes(const kg_spec *spec, const kg_trial_list *trials);
 /* Opens a reply's object, and writes its member "trials". */
 void kg_trials_encode(kg_text *out, const kg_spec *spec, const kg_trial_list *trials);
 

@@ -1,10 +1,10 @@
-#include "server/http/access.h"
 #include "server/http/http.h"
 #include "server/http/listener.h"
 #include "server/options.h"
+#include "server/secrets.h"
+#include "server/store/backup.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <malloc.h>
 #include <poll.h>
 #include <signal.h>
@@ -12,13 +12,15 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
 enum { KEPT_BYTES = 32 << 20, QUIET_SECONDS = 2 };
 
-static int fail(const char *action, const char *subject, const kg_error *error)
+static int fail(const char *action, const char *subject, const char *reason)
 {
-    (void)fprintf(stderr, "krigd: cannot %s %s: %s\n", action, subject, error->message);
+    (void)fprintf(stderr, "krigd: cannot %s %s: %s\n", action, subject, reason);
     return EXIT_FAILURE;
 }
 
@@ -33,8 +35,6 @@ static void tune_process(size_t threads)
         files.rlim_cur = files.rlim_max;
         (void)setrlimit(RLIMIT_NOFILE, &files);
     }
-    (void)signal(SIGPIPE, SIG_IGN);
-    (void)signal(SIGXFSZ, SIG_IGN);
 }
 
 /* OpenBLAS starts threads before main, and they block no signal. So a handler has to pass it on. */
@@ -72,46 +72,57 @@ static void wait_for_stop(kg_http *http)
     }
 }
 
-static int serve(const kg_options *options, const kg_listener *listener, const char *token)
+static int serve(const kg_options *options, const kg_listener *listener)
 {
     kg_error error;
-    kg_service *service = kg_service_create(options->database, options->threads, &error);
+    kg_service *service = kg_service_create(&options->service, &error);
     if (!service)
-        return fail("open", options->database, &error);
-    kg_http *http = kg_http_start(listener->socket, token, service);
+        return fail("open", options->service.database, error.message);
+    const bool secure = options->http.certificate != NULL;
+    kg_http *http = kg_http_start(listener->socket, &options->http, service);
     if (http) {
-        (void)fprintf(stderr, "listening on http://%s\n", listener->authority);
+        (void)fprintf(stderr, "listening on http%s://%s\n", secure ? "s" : "", listener->authority);
+        (void)sd_notify(0, "READY=1");
         wait_for_stop(http);
+        (void)sd_notify(0, "STOPPING=1");
         kg_http_stop(http);
     }
     kg_service_destroy(service);
-    return http ? EXIT_SUCCESS : fail("serve", options->listen, &(kg_error){"out of resources"});
+    if (http)
+        return EXIT_SUCCESS;
+    return fail("serve on", options->listen,
+                secure ? "--tls-cert and --tls-key must be a matching pair, in PEM with no password"
+                       : "out of resources");
+}
+
+static int run_daemon(kg_options *options)
+{
+    tune_process(options->service.threads);
+    kg_scopes_init();
+    if (!catch_stop_signals())
+        return fail("catch", "signals", strerror(errno));
+    kg_error error;
+    kg_listener listener;
+    if (kg_listen(options->listen, &listener, &error) != KG_OK)
+        return fail("listen on", options->listen, error.message);
+    kg_arena secrets = {0};
+    const int status = kg_secrets_load(&secrets, options, !listener.loopback, &error) == KG_OK
+                           ? serve(options, &listener)
+                           : fail("set up", "access", error.message);
+    kg_arena_clear(&secrets);
+    return status;
 }
 
 int main(int argc, char **argv)
 {
     kg_options options = kg_options_parse(argc, argv);
-    tune_process(options.threads);
-    kg_scopes_init();
-    if (!catch_stop_signals())
-        return fail("catch", "signals", &(kg_error){"out of resources"});
-
+    umask(S_IRWXG | S_IRWXO);
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+    if (!options.backup)
+        return run_daemon(&options);
     kg_error error;
-    kg_listener listener;
-    if (kg_listen(options.listen, &listener, &error) != KG_OK)
-        return fail("listen on", options.listen, &error);
-
-    char beside_database[PATH_MAX];
-    if (!listener.loopback && !options.token && !options.token_file) {
-        (void)snprintf(beside_database, sizeof beside_database, "%s-token", options.database);
-        options.token_file = beside_database;
-        (void)fprintf(stderr, "clients need the bearer token in %s\n", beside_database);
-    }
-    if (!options.token_file)
-        return serve(&options, &listener, options.token);
-    char *token = kg_token_from_file(options.token_file, &error);
-    const int status =
-        token ? serve(&options, &listener, token) : fail("read", options.token_file, &error);
-    free(token);
-    return status;
+    return kg_backup(options.service.database, options.backup, &error)
+               ? EXIT_SUCCESS
+               : fail("back up", options.service.database, error.message);
 }

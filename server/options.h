@@ -2,12 +2,15 @@
 #ifndef KG_SERVER_OPTIONS_H
 #define KG_SERVER_OPTIONS_H
 
-#include <stddef.h>
+#include "server/http/http.h"
 
+/* A pointer is NULL for what was not given. */
 typedef struct {
-    const char *listen, *database;
-    const char *token, *token_file; /* or NULL */
-    size_t threads;
+    const char *listen;
+    const char *backup; /* the file that `krigd backup` is to write */
+    const char *token_files[KG_RANKS], *certificate_file, *key_file;
+    kg_service_settings service;
+    kg_http_settings http; /* as yet without what those files hold */
 } kg_options;
 
 /* Exits after --help and --version, and with a message after a mistake. */

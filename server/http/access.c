@@ -3,15 +3,8 @@
 #include "api/text.h"
 
 #include <arpa/inet.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
-
-enum { TOKEN_WORDS = 6, LONGEST_TOKEN = 1024 };
 
 /* A name that a hostile site's DNS cannot point here. */
 static bool names_loopback(kg_arena *arena, const char *host)
@@ -41,52 +34,86 @@ static bool is_token(const char *token, const char *offered)
     return difference == 0;
 }
 
-static bool bears_token(const char *token, const char *authorization)
+/* Moves *list past its next origin, and returns the length of that, which starts at *origin. */
+static size_t next_origin(const char **list, const char **origin)
 {
-    static const char scheme[] = "Bearer ";
-    return authorization && strncasecmp(authorization, scheme, strlen(scheme)) == 0 &&
-           is_token(token, authorization + strlen(scheme));
+    *origin = *list + strspn(*list, ", ");
+    const size_t length = strcspn(*origin, ", ");
+    *list = *origin + length;
+    return length > 1 && (*origin)[length - 1] == '/' ? length - 1 : length;
 }
 
-bool kg_access_check(kg_scope *scope, const char *token, const kg_credentials *from, bool is_public)
+bool kg_origins_are_valid(const char *origins)
 {
-    if (!token && from->host && !names_loopback(&scope->arena, from->host))
-        return KG_REFUSE(scope, KG_FAULT_FOREIGN_HOST, NULL,
-                         "without a token, the Host must be localhost or a loopback address; set "
-                         "KRIGD_TOKEN to serve under another name");
-    if (from->origin && !is_own_origin(from))
-        return KG_REFUSE(scope, KG_FAULT_FOREIGN_ORIGIN, NULL,
-                         "web pages from another Origin may not call this server");
-    if (token && !is_public && !bears_token(token, from->authorization))
-        return KG_REFUSE(scope, KG_FAULT_UNAUTHORIZED, NULL,
-                         "send the server's token in the header \"Authorization: Bearer TOKEN\"");
+    if (strcmp(origins, "*") == 0)
+        return true;
+    const char *origin;
+    for (size_t length; (length = next_origin(&origins, &origin));) {
+        const size_t host = strcspn(origin, ":") + strlen("://");
+        if (host >= length || !kg_starts_with(origin + host - strlen("://"), "://") ||
+            host + strcspn(origin + host, "/*, ") < length)
+            return false;
+    }
     return true;
 }
 
-static bool make_token_file(const char *path)
+bool kg_access_lists_origin(const kg_access *access, const char *origin)
 {
-    const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (file < 0)
-        return errno == EEXIST;
-    bool written = true;
-    for (size_t w = 0; w < TOKEN_WORDS; w++)
-        written = written && dprintf(file, "%08x", arc4random()) > 0;
-    written = written && dprintf(file, "\n") > 0 && fsync(file) == 0;
-    return close(file) == 0 && written;
+    const char *list = access->origins, *listed;
+    if (!list || !origin)
+        return false;
+    for (size_t length; (length = next_origin(&list, &listed));)
+        if (*listed == '*' || (length == strlen(origin) && !strncasecmp(listed, origin, length)))
+            return true;
+    return false;
 }
 
-char *kg_token_from_file(const char *path, kg_error *error)
+bool kg_access_check_site(kg_scope *scope, const kg_access *access, const kg_credentials *from)
 {
-    FILE *file = access(path, F_OK) == 0 || make_token_file(path) ? fopen(path, "re") : NULL;
-    if (!file) {
-        (void)kg_fail(error, KG_INVALID, "%s", strerror(errno));
-        return NULL;
-    }
-    char line[LONGEST_TOKEN];
-    const char *token = fgets(line, sizeof line, file) ? line : "";
-    (void)fclose(file);
-    size_t size = strlen(token);
-    kg_trim(&token, &size);
-    (void)kg_fail(error, KG_INVALID, "its first line is empty");
-    return size ? strndup(token, size) : NULL;
+    if (!access->tokens[KG_OWNER] && from->host && !names_loopback(&scope->arena, from->host))
+        return KG_REFUSE(scope, KG_FAULT_FOREIGN_HOST, NULL,
+                         "without a token, the Host must be localhost or a loopback address; set "
+                         "KRIGD_TOKEN to serve under another name");
+    return !from->origin || is_own_origin(from) || kg_access_lists_origin(access, from->origin) ||
+           KG_REFUSE(scope, KG_FAULT_FOREIGN_ORIGIN, NULL,
+                     "web pages from this Origin may not call the server; admit it with "
+                     "--cors-origin");
+}
+
+kg_rank kg_access_rank(const kg_access *access, const kg_credentials *from)
+{
+    static const char scheme[] = "Bearer ";
+    if (!access->tokens[KG_OWNER])
+        return KG_OWNER;
+    if (!from->authorization || strncasecmp(from->authorization, scheme, strlen(scheme)) != 0)
+        return KG_STRANGER;
+    const char *offered = from->authorization + strlen(scheme);
+    offered += strspn(offered, " ");
+    kg_rank found = KG_STRANGER;
+    for (kg_rank rank = KG_READER; rank < KG_RANKS; rank++)
+        if (access->tokens[rank] && is_token(access->tokens[rank], offered))
+            found = rank;
+    return found;
+}
+
+static kg_rank rank_for(const kg_operation *operation)
+{
+    if (operation->traits & KG_PUBLIC)
+        return KG_STRANGER;
+    if (operation->traits & KG_READS || strcmp(operation->method, "GET") == 0)
+        return KG_READER;
+    return operation->traits & KG_WORKS ? KG_WORKER : KG_OWNER;
+}
+
+bool kg_access_check_rank(kg_scope *scope, kg_rank rank, const kg_operation *operation)
+{
+    const kg_rank needed = operation ? rank_for(operation) : KG_READER;
+    if (rank >= needed)
+        return true;
+    if (rank == KG_STRANGER)
+        return KG_REFUSE(scope, KG_FAULT_UNAUTHORIZED, NULL,
+                         "send the server's token in the header \"Authorization: Bearer TOKEN\"");
+    return KG_REFUSE(scope, KG_FAULT_FORBIDDEN, NULL, "this token may only %s; use %s",
+                     rank == KG_READER ? "read" : "ask, tell and read",
+                     needed == KG_WORKER ? "a worker's, or the full one" : "the full one");
 }

@@ -1,7 +1,6 @@
 #include "server/http/call.h"
 
-#include "server/http/access.h"
-
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,47 +11,68 @@ const char *kg_call_header(const kg_call *call, const char *name)
     return MHD_lookup_connection_value(call->connection, MHD_HEADER_KIND, name);
 }
 
+bool kg_call_is_preflight(const kg_call *call)
+{
+    return strcmp(call->method, MHD_HTTP_METHOD_OPTIONS) == 0 &&
+           kg_call_header(call, MHD_HTTP_HEADER_ORIGIN);
+}
+
+unsigned long long kg_call_length(const kg_call *call)
+{
+    const char *length = kg_call_header(call, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    return length ? strtoull(length, NULL, 10) : 0;
+}
+
 static void attempt(kg_call *call, bool (*step)(void *context), void *context)
 {
-    call->refused = call->refused || !kg_scope_try(&call->exchange.scope, step, context);
+    call->refused = call->refused || !kg_scope_persist(&call->exchange.scope, step, context);
 }
 
-static bool check_size(kg_call *call, unsigned long long size)
+static bool make_room(kg_call *call, unsigned long long more)
 {
-    return size <= (unsigned long long)LARGEST_BODY_MIB << 20 ||
-           KG_REFUSE(&call->exchange.scope, KG_FAULT_TOO_LARGE, NULL,
-                     "the limit for a body is %d MiB; send it in several parts", LARGEST_BODY_MIB);
-}
-
-typedef struct {
-    kg_call *call;
-    const char *method, *path, *token;
-} opening;
-
-static bool admit(void *context)
-{
-    const opening *self = context;
-    kg_call *call = self->call;
-    const kg_credentials from = {kg_call_header(call, MHD_HTTP_HEADER_HOST),
-                                 kg_call_header(call, MHD_HTTP_HEADER_ORIGIN),
-                                 kg_call_header(call, MHD_HTTP_HEADER_AUTHORIZATION)};
-    const bool routed = kg_route_find(&call->exchange, self->method, self->path, &call->route);
-    const bool is_public = routed && call->route->operation.traits & KG_PUBLIC;
-    if (!kg_access_check(&call->exchange.scope, self->token, &from, is_public) || !routed)
+    kg_scope *scope = &call->exchange.scope;
+    kg_text *upload = &call->upload;
+    if (more > ((size_t)LARGEST_BODY_MIB << 20) - upload->size)
+        return KG_REFUSE(scope, KG_FAULT_TOO_LARGE, NULL,
+                         "the limit for a body is %d MiB; send it in several parts",
+                         LARGEST_BODY_MIB);
+    if (more == 0 || upload->size + more < upload->capacity)
+        return true;
+    if (!kg_afford(scope, 2 * upload->capacity + more, "a body of this size"))
         return false;
-    const char *length = kg_call_header(call, MHD_HTTP_HEADER_CONTENT_LENGTH);
-    const unsigned long long size = length ? strtoull(length, NULL, 10) : 0;
-    if (!check_size(call, size))
-        return false;
-    if (size)
-        kg_text_reserve(&call->upload, size);
+    kg_text_reserve(upload, more);
     return true;
 }
 
-void kg_call_begin(kg_call *call, const char *method, const char *path, const char *token)
+static bool has_left(void *connection)
+{
+    struct pollfd peer = {
+        .fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+        .events = POLLRDHUP};
+    return poll(&peer, 1, 0) == 1;
+}
+
+static bool admit(void *context)
+{
+    kg_call *call = context;
+    kg_exchange *x = &call->exchange;
+    const kg_credentials from = {kg_call_header(call, MHD_HTTP_HEADER_HOST),
+                                 kg_call_header(call, MHD_HTTP_HEADER_ORIGIN),
+                                 kg_call_header(call, MHD_HTTP_HEADER_AUTHORIZATION)};
+    if (kg_call_is_preflight(call))
+        return kg_access_check_site(&x->scope, call->access, &from);
+    const bool routed = kg_route_find(x, call->method, call->path, &call->route);
+    x->rank = kg_access_rank(call->access, &from);
+    x->scope.client = (kg_client){x->name, has_left, call->connection};
+    return kg_access_check_site(&x->scope, call->access, &from) &&
+           kg_access_check_rank(&x->scope, x->rank, routed ? &call->route->operation : NULL) &&
+           routed && make_room(call, kg_call_length(call));
+}
+
+void kg_call_begin(kg_call *call)
 {
     call->upload.arena = &call->exchange.scope.arena;
-    attempt(call, admit, &(opening){call, method, path, token});
+    attempt(call, admit, call);
 }
 
 typedef struct {
@@ -64,7 +84,7 @@ typedef struct {
 static bool keep_piece(void *context)
 {
     const piece *self = context;
-    if (!check_size(self->call, self->call->upload.size + self->size))
+    if (!make_room(self->call, self->size))
         return false;
     kg_put_bytes(&self->call->upload, self->bytes, self->size);
     return true;
@@ -126,8 +146,27 @@ static bool dispatch(void *context)
     return true;
 }
 
+static kg_lane lane_of(const kg_call *call)
+{
+    if (call->route->operation.traits & KG_COMPUTES)
+        return KG_COMPUTING_LANE;
+    return call->exchange.query.wait.seconds > 0 ? KG_POLLING_LANE : KG_FAST_LANE;
+}
+
 void kg_call_handle(kg_call *call)
 {
+    kg_exchange *x = &call->exchange;
+    if (kg_call_is_preflight(call)) {
+        x->reply.status = MHD_HTTP_NO_CONTENT;
+        return;
+    }
     attempt(call, decode, call);
+    if (call->refused)
+        return;
+    call->lane = lane_of(call);
+    call->refused = !kg_traffic_enter(x->traffic, &x->scope, call->lane);
+    if (call->refused)
+        return;
     attempt(call, dispatch, call);
+    kg_traffic_leave(x->traffic, call->lane);
 }

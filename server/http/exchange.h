@@ -2,6 +2,8 @@
 #ifndef KG_SERVER_HTTP_EXCHANGE_H
 #define KG_SERVER_HTTP_EXCHANGE_H
 
+#include "server/http/access.h"
+#include "server/http/traffic.h"
 #include "server/study/service.h"
 
 #define KG_JSON_TYPE "application/json"
@@ -15,15 +17,18 @@ typedef struct {
     kg_text text;
     const char *etag, *allow; /* or NULL */
 
-    /* For a reply that streams: replaces the text with the next part, and clears itself with the
+    /* For a reply that streams: writes the next part into an empty text, and clears itself with the
      * last. It may fail, which breaks the connection off. */
     bool (*more)(kg_exchange *exchange);
     void *stream;
+    kg_mark part; /* what was allocated after it goes with each part that has been sent */
 } kg_reply;
 
 struct kg_exchange {
     kg_scope scope;
     kg_service *service;
+    kg_traffic *traffic;
+    kg_rank rank; /* of the caller */
 
     const char *name; /* of the study in the path */
     int64_t id;       /* of the trial in the path */

@@ -35,7 +35,7 @@ bool kg_handle_put(kg_exchange *x)
     if (!kg_study_name_check(scope, x->name) ||
         !kg_body_json(scope, &x->body, &kg_spec_type, &json) ||
         !kg_spec_decode(scope, json, &spec) || !kg_spec_check(scope, &spec) ||
-        !kg_service_put(x->service, scope, x->name, &spec, &study, &created))
+        !kg_service_put(x->service, scope, x->name, &spec, x->rank == KG_OWNER, &study, &created))
         return false;
     x->reply.status = created ? 201 : 200;
     return reply_with_status(x, &study);

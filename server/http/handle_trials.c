@@ -39,7 +39,6 @@ bool kg_handle_tell(kg_exchange *x)
 typedef struct {
     kg_study first; /* as it was when the header was written */
     kg_trial_filter filter;
-    kg_mark mark;
 } export_stream;
 
 static void put_export_page(kg_exchange *x, export_stream *stream, const kg_trial_page *page)
@@ -56,8 +55,6 @@ static bool continue_export(kg_exchange *x)
 {
     export_stream *stream = x->reply.stream;
     kg_arena *arena = &x->scope.arena;
-    kg_arena_release(arena, stream->mark);
-    x->reply.text = (kg_text){.arena = arena};
     kg_study study;
     kg_trial_page page;
     if (!kg_service_trials(x->service, &x->scope, x->name, &stream->filter, &study, &page) ||
@@ -75,7 +72,7 @@ static bool start_export(kg_exchange *x, const kg_trial_filter *filter)
 {
     export_stream *stream = KG_NEW(&x->scope.arena, export_stream, 1);
     stream->filter = *filter;
-    stream->mark = kg_arena_mark(&x->scope.arena);
+    x->reply.part = kg_arena_mark(&x->scope.arena);
     kg_trial_page page;
     if (!kg_service_trials(x->service, &x->scope, x->name, filter, &stream->first, &page))
         return false;
@@ -90,7 +87,7 @@ static bool start_export(kg_exchange *x, const kg_trial_filter *filter)
 bool kg_handle_trials(kg_exchange *x)
 {
     kg_trial_filter filter = x->query.trials;
-    filter.limit = x->query.limit ? x->query.limit : KG_PAGE_SIZE;
+    filter.limit = x->query.limit;
     if (x->wants_csv)
         return start_export(x, &filter);
     kg_study study;

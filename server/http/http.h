@@ -2,12 +2,22 @@
 #ifndef KG_SERVER_HTTP_HTTP_H
 #define KG_SERVER_HTTP_HTTP_H
 
+#include "server/http/access.h"
+#include "server/http/log.h"
 #include "server/study/service.h"
 
 typedef struct kg_http kg_http;
 
-/* Takes over a listening socket. The token, which may be NULL, and the service are borrowed. */
-kg_http *kg_http_start(int socket, const char *token, kg_service *service);
+typedef struct {
+    kg_access access;
+    const char *certificate, *key; /* PEM; NULL for plain HTTP */
+    unsigned connections;
+    unsigned timeout; /* seconds for which a client may stall */
+    kg_log_level log;
+} kg_http_settings;
+
+/* Takes over a listening socket. The settings and the service are borrowed. */
+kg_http *kg_http_start(int socket, const kg_http_settings *settings, kg_service *service);
 /* Lets the requests in flight finish first. */
 void kg_http_stop(kg_http *http);
 

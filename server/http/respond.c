@@ -19,6 +19,7 @@ static bool encode_fault(void *context)
 static bool produce_more(void *context)
 {
     kg_exchange *x = context;
+    x->reply.text = (kg_text){.arena = &x->scope.arena};
     return x->reply.more(x);
 }
 
@@ -30,7 +31,8 @@ static ssize_t read_stream(void *context, uint64_t position, char *buffer, size_
     while (call->sent == reply->text.size) {
         if (!reply->more)
             return MHD_CONTENT_READER_END_OF_STREAM;
-        if (!kg_scope_try(&call->exchange.scope, produce_more, &call->exchange))
+        kg_arena_release(&call->exchange.scope.arena, reply->part);
+        if (!kg_scope_persist(&call->exchange.scope, produce_more, &call->exchange))
             return MHD_CONTENT_READER_END_WITH_ERROR;
         call->sent = 0;
     }
@@ -43,7 +45,7 @@ static ssize_t read_stream(void *context, uint64_t position, char *buffer, size_
 static bool is_cached(const kg_call *call)
 {
     const char *held = kg_call_header(call, MHD_HTTP_HEADER_IF_NONE_MATCH);
-    return !call->refused && call->route->operation.traits & KG_CACHED && held &&
+    return !call->refused && call->route && call->route->operation.traits & KG_CACHED && held &&
            (strstr(held, call->exchange.reply.etag) || strcmp(held, "*") == 0);
 }
 
@@ -68,12 +70,28 @@ static void add_headers(struct MHD_Response *response, const kg_reply *reply)
     add_header(response, "X-Content-Type-Options", "nosniff");
 }
 
+static void add_cors_headers(struct MHD_Response *response, const kg_call *call)
+{
+    const char *origin = kg_call_header(call, MHD_HTTP_HEADER_ORIGIN);
+    add_header(response, MHD_HTTP_HEADER_VARY, call->access->origins ? "Origin" : NULL);
+    if (!kg_access_lists_origin(call->access, origin))
+        return;
+    add_header(response, "Access-Control-Allow-Origin", origin);
+    add_header(response, "Access-Control-Expose-Headers", "ETag, Retry-After");
+    if (!kg_call_is_preflight(call))
+        return;
+    add_header(response, "Access-Control-Allow-Methods", "GET, POST, PUT, PATCH, DELETE");
+    add_header(response, "Access-Control-Allow-Headers",
+               "Authorization, Content-Type, If-None-Match");
+    add_header(response, "Access-Control-Max-Age", "3600");
+}
+
 enum MHD_Result kg_call_respond(kg_call *call)
 {
     kg_exchange *x = &call->exchange;
     kg_reply *reply = &x->reply;
     if (call->refused) {
-        x->scope.arena.limit = 0; /* the fault may be that the limit was reached */
+        kg_scope_overdraw(&x->scope); /* the fault may be that the limit was reached */
         if (!kg_scope_try(&x->scope, encode_fault, x))
             return MHD_NO;
     }
@@ -89,6 +107,10 @@ enum MHD_Result kg_call_respond(kg_call *call)
     if (!response)
         return MHD_NO;
     add_headers(response, reply);
+    add_cors_headers(response, call);
+    add_header(response, MHD_HTTP_HEADER_CONNECTION, call->closing ? "close" : NULL);
+    if (!reply->more)
+        kg_scope_settle(&x->scope); /* the client may be slow to read */
     const enum MHD_Result queued = MHD_queue_response(call->connection, reply->status, response);
     MHD_destroy_response(response);
     return queued;

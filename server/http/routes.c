@@ -29,7 +29,8 @@ static const kg_route routes[] = {
       .reply = &kg_study_page_type, .traits = KG_CACHED}},
     {kg_handle_put,
      {"PUT", STUDY, "createStudy", "Create a study, unless it exists with this spec",
-      &kg_body_query, .body = &kg_spec_type, .reply = &kg_study_type, .traits = KG_CREATES}},
+      &kg_body_query, .body = &kg_spec_type, .reply = &kg_study_type,
+      .traits = KG_CREATES | KG_WORKS}},
     {kg_handle_status,
      {"GET", STUDY, "getStudy", "Get a study's status", &kg_status_query, .reply = &kg_study_type,
       .traits = KG_CACHED}},
@@ -40,11 +41,12 @@ static const kg_route routes[] = {
      {"DELETE", STUDY, "deleteStudy", "Delete a study", &kg_delete_query, .reply = NULL}},
     {kg_handle_ask,
      {"POST", STUDY "/ask", "ask", "Get trials to run", &kg_ask_query, .body = &kg_ask_type,
-      .reply = &kg_answer_type, .traits = KG_TAKES_FORM | KG_BODY_OPTIONAL | KG_GIVES_CSV}},
+      .reply = &kg_answer_type,
+      .traits = KG_TAKES_FORM | KG_BODY_OPTIONAL | KG_GIVES_CSV | KG_WORKS | KG_COMPUTES}},
     {kg_handle_tell,
      {"POST", STUDY "/tell", "tell", "Record results, all or nothing", &kg_tell_query,
       .body = &kg_record_type, .other_body = &kg_batch_type, .reply = &kg_receipt_type,
-      .traits = KG_TAKES_FORM | KG_TAKES_CSV}},
+      .traits = KG_TAKES_FORM | KG_TAKES_CSV | KG_WORKS}},
     {kg_handle_trials,
      {"GET", STUDY "/trials", "listTrials", "List or export trials", &kg_trials_query,
       .reply = &kg_trial_page_type, .traits = KG_GIVES_CSV}},
@@ -56,23 +58,27 @@ static const kg_route routes[] = {
     {kg_handle_heartbeat,
      {"POST", TRIAL "/heartbeat", "heartbeat", "Renew a trial's lease", &kg_body_query,
       .body = &kg_heartbeat_type, .reply = &kg_trial_type,
-      .traits = KG_TAKES_FORM | KG_BODY_OPTIONAL}},
+      .traits = KG_TAKES_FORM | KG_BODY_OPTIONAL | KG_WORKS}},
     {kg_handle_best,
      {"GET", STUDY "/best", "getBest", "Get the best trials, and the model's recommendation",
-      &kg_best_query, .reply = &kg_best_type}},
+      &kg_best_query, .reply = &kg_best_type, .traits = KG_COMPUTES}},
     {kg_handle_predict,
      {"POST", STUDY "/predict", "predict", "Get the posterior at given points", &kg_ask_query,
-      .body = &kg_predict_type, .reply = &kg_predictions_type, .traits = KG_GIVES_CSV}},
+      .body = &kg_predict_type, .reply = &kg_predictions_type,
+      .traits = KG_GIVES_CSV | KG_READS | KG_COMPUTES}},
     {kg_handle_model,
      {"GET", STUDY "/model", "getModel", "Get what was fitted, and how good it is",
-      &kg_report_query, .reply = &kg_reports_type}},
+      &kg_report_query, .reply = &kg_reports_type, .traits = KG_COMPUTES}},
     {kg_handle_compare,
      {"POST", STUDY "/model/compare", "compareModels", "Compare several model settings",
       &kg_body_query, .body = &kg_comparison_type, .reply = &kg_compared_type,
-      .traits = KG_BODY_OPTIONAL}},
+      .traits = KG_BODY_OPTIONAL | KG_READS | KG_COMPUTES}},
     {kg_handle_break_even,
      {"GET", STUDY "/break-even", "getBreakEven", "Reckon when the surrogate has paid for itself",
-      &kg_break_even_query, .reply = &kg_break_even_type}},
+      &kg_break_even_query, .reply = &kg_break_even_type, .traits = KG_COMPUTES}},
+    {kg_handle_metrics,
+     {"GET", "/metrics", "metrics", "Get metrics for Prometheus", &kg_no_query,
+      .traits = KG_GIVES_TEXT}},
     {kg_handle_health,
      {"GET", "/healthz", "health", "Check that the daemon answers", &kg_no_query,
       .reply = &health_type, .traits = KG_PUBLIC}},
@@ -82,6 +88,22 @@ static const kg_route routes[] = {
 };
 
 enum { ROUTE_COUNT = sizeof routes / sizeof *routes };
+enum { UNROUTED = ROUTE_COUNT, DASHBOARD };
+_Static_assert((int)DASHBOARD < KG_MOST_ROUTES, "each route needs its counters");
+
+size_t kg_route_number(const kg_route *route)
+{
+    if (!route)
+        return UNROUTED;
+    return route->operation.id ? (size_t)(route - routes) : DASHBOARD;
+}
+
+const char *kg_route_label(size_t number)
+{
+    if (number < ROUTE_COUNT)
+        return routes[number].operation.id;
+    return number == DASHBOARD ? "dashboard" : "none";
+}
 
 bool kg_handle_health(kg_exchange *x)
 {

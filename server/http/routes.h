@@ -14,4 +14,8 @@ typedef struct {
 bool kg_route_find(kg_exchange *exchange, const char *method, const char *path,
                    const kg_route **route);
 
+/* Numbers below KG_MOST_ROUTES, to count requests by. The route may be NULL. */
+size_t kg_route_number(const kg_route *route);
+const char *kg_route_label(size_t number);
+
 #endif

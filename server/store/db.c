@@ -2,14 +2,14 @@
 
 #include "api/text.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { BUSY_MILLISECONDS = 5000 };
 
 int kg_db_open(kg_db *db, const char *path, int flags)
 {
-    const int code = sqlite3_open_v2(path, &db->handle, flags | SQLITE_OPEN_NOMUTEX, NULL);
+    const int code = sqlite3_open_v2(path, &db->handle,
+                                     flags | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_EXRESCODE, NULL);
     return code == SQLITE_OK ? sqlite3_busy_timeout(db->handle, BUSY_MILLISECONDS) : code;
 }
 
@@ -50,20 +50,27 @@ int kg_db_command(kg_db *db, const char *sql)
     return sqlite3_reset(statement);
 }
 
-bool kg_db_blame(kg_scope *scope, int code)
+/* SQLite reports a spent quota, or a limit on file size, as a write that failed. */
+bool kg_db_is_full(int code)
 {
-    (void)fprintf(stderr, "database: %s\n", sqlite3_errstr(code));
-    if (code == SQLITE_FULL)
+    return code == SQLITE_FULL || code == SQLITE_IOERR_WRITE || code == SQLITE_IOERR_SHMSIZE;
+}
+
+bool kg_db_blame(kg_db *db, kg_scope *scope, int code)
+{
+    db->failure = code;
+    if (kg_db_is_full(code))
         return KG_REFUSE(scope, KG_FAULT_DISK_FULL, NULL,
-                         "nothing was stored; make room on the server's disk, and send it again");
-    return KG_REFUSE(scope, KG_FAULT_INTERNAL, NULL, "the database reports: %s",
-                     sqlite3_errstr(code));
+                         "the server's disk takes no more, so nothing was stored; make room on it, "
+                         "and send this again");
+    return KG_REFUSE(scope, KG_FAULT_INTERNAL, NULL, "the database reports: %s (%d)",
+                     sqlite3_errstr(code), code);
 }
 
 static void require(kg_db *db, int code)
 {
     if (code != SQLITE_OK) {
-        (void)kg_db_blame(db->scope, code);
+        (void)kg_db_blame(db, db->scope, code);
         kg_scope_abandon(db->scope);
     }
 }
@@ -176,4 +183,10 @@ const double *kg_read_doubles(kg_sql *sql, size_t count)
     const double *values = kg_read_blob(sql, &size);
     require(sql->db, !values || size == count * sizeof(double) ? SQLITE_OK : SQLITE_CORRUPT);
     return values;
+}
+
+bool kg_db_refuse(kg_error *error, const char *reason)
+{
+    (void)kg_fail(error, KG_INVALID, "%s", reason);
+    return false;
 }

@@ -13,6 +13,7 @@ struct kg_db {
     sqlite3 *handle;
     kg_scope *scope; /* of the work that has the connection */
     bool discard;
+    int failure; /* the last code that was blamed */
     kg_db *next_idle;
     size_t statement_count;
     struct {
@@ -29,7 +30,8 @@ void kg_db_close(kg_db *db);
 /* Runs work, and leaves no statement active however it ends. */
 bool kg_db_run(kg_db *db, kg_scope *scope, kg_transaction *work, void *context);
 /* Makes a result code the scope's fault, and returns false. */
-bool kg_db_blame(kg_scope *scope, int code);
+bool kg_db_blame(kg_db *db, kg_scope *scope, int code);
+bool kg_db_is_full(int code);
 
 /* A statement in use. Parameters are bound, and columns are read, from left to right. */
 typedef struct {
@@ -58,7 +60,12 @@ const void *kg_read_blob(kg_sql *sql, size_t *size);
 void kg_read_doubles_into(kg_sql *sql, double *values, size_t count);
 const double *kg_read_doubles(kg_sql *sql, size_t count);
 
+/* Reads the version of a file's format, which is 0 if it is empty, or refuses the file. */
+bool kg_schema_check(kg_db *db, int *version, kg_error *error);
 /* Creates or upgrades the tables. */
 bool kg_schema_prepare(kg_db *db, kg_error *error);
+
+/* Sets the error, and returns false. */
+bool kg_db_refuse(kg_error *error, const char *reason);
 
 #endif

@@ -1,14 +1,13 @@
 #include "server/store/db.h"
 
-#include "api/text.h"
-
 #include <stdio.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "blobs hold little-endian doubles");
 
 enum { APPLICATION_ID = 0x4B524947 }; /* "KRIG" */
 
-/* The file's user_version is the number of these that have been applied. */
+/* The file's user_version is the number of these that have been applied. One that has been released
+ * never changes, and each has a database of its making in tests/blackbox/formats. */
 static const char *const migrations[] = {
     /* One row: the revision of the list of studies. */
     "CREATE TABLE catalog (revision INTEGER NOT NULL) STRICT;"
@@ -77,24 +76,38 @@ static bool execute(sqlite3 *handle, const char *sql)
     return sqlite3_exec(handle, sql, NULL, NULL, NULL) == SQLITE_OK;
 }
 
+/* In one transaction, so that a failed upgrade leaves a file which the older krigd still opens. */
 static bool migrate(sqlite3 *handle, int version)
 {
-    for (; version < VERSION; version++) {
-        char stamp[128];
-        (void)snprintf(stamp, sizeof stamp,
-                       "PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
-                       APPLICATION_ID, version + 1);
-        if (!execute(handle, "BEGIN IMMEDIATE") || !execute(handle, migrations[version]) ||
-            !execute(handle, stamp))
-            return false;
-    }
+    if (version == VERSION)
+        return true;
+    char stamp[128];
+    (void)snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d",
+                   APPLICATION_ID, VERSION);
+    bool done = execute(handle, "BEGIN IMMEDIATE");
+    while (done && version < VERSION)
+        done = execute(handle, migrations[version++]);
+    return done && execute(handle, stamp) && execute(handle, "COMMIT");
+}
+
+bool kg_schema_check(kg_db *db, int *version, kg_error *error)
+{
+    identity file = {0};
+    if (read_identity(db->handle, &file) != SQLITE_OK)
+        return kg_db_refuse(error, sqlite3_errmsg(db->handle));
+    const bool empty = !file.tables && !file.application && !file.version;
+    if (!empty && (file.application != APPLICATION_ID || file.version < 1))
+        return kg_db_refuse(error, "it is the database of another program");
+    if (file.version > VERSION)
+        return kg_db_refuse(error, "it was written by a newer version of krigd");
+    *version = file.version;
     return true;
 }
 
-static bool refuse(kg_error *error, const char *reason)
+/* On a full disk the daemon must still start, to serve reads. */
+static bool execute_if_room(sqlite3 *handle, const char *sql)
 {
-    (void)kg_fail(error, KG_INVALID, "%s", reason);
-    return false;
+    return execute(handle, sql) || kg_db_is_full(sqlite3_extended_errcode(handle));
 }
 
 bool kg_schema_prepare(kg_db *db, kg_error *error)
@@ -103,17 +116,18 @@ bool kg_schema_prepare(kg_db *db, kg_error *error)
                                    "PRAGMA journal_size_limit = 8388608;"
                                    "PRAGMA secure_delete = FAST; PRAGMA cache_size = -8000;"
                                    "PRAGMA temp_store = MEMORY";
-    /* Deadlines are in seconds since the daemon started, so this renews every lease. */
+    /* A daemon that was killed may have written a commit and not synced it. Its client will send
+     * the request again, and be told that it is stored, with no write of its own to sync. */
+    static const char sync[] = "PRAGMA wal_checkpoint";
+    /* Deadlines are in seconds since the daemon started, so this renews every lease. One that is
+     * not renewed only lasts longer. */
     static const char renew[] =
         "UPDATE trials INDEXED BY leases SET deadline = lease_seconds WHERE deadline > 0";
-    identity file = {0};
-    if (read_identity(db->handle, &file) != SQLITE_OK)
-        return refuse(error, sqlite3_errmsg(db->handle));
-    if (file.tables > 0 && file.application != APPLICATION_ID)
-        return refuse(error, "it is the database of another program");
-    if (file.version > VERSION)
-        return refuse(error, "it was written by a newer version of krigd");
-    return (execute(db->handle, settings) && migrate(db->handle, file.tables ? file.version : 0) &&
-            execute(db->handle, renew)) ||
-           refuse(error, sqlite3_errmsg(db->handle));
+    sqlite3 *handle = db->handle;
+    int version;
+    if (!kg_schema_check(db, &version, error))
+        return false;
+    return (execute(handle, settings) && execute_if_room(handle, sync) &&
+            migrate(handle, version) && execute_if_room(handle, renew)) ||
+           kg_db_refuse(error, sqlite3_errmsg(handle));
 }

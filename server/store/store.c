@@ -4,11 +4,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum { MOST_READERS = 16 };
@@ -35,6 +38,7 @@ struct kg_store {
     write_job *queue, **queue_end;
     bool committing; /* some thread has the writer */
     kg_db writer;
+    _Atomic uint64_t commits, failures;
 };
 
 /* On a side file: any close of the database file itself would drop SQLite's own locks. */
@@ -47,9 +51,8 @@ static bool lock_out_others(kg_store *store, kg_error *error)
     }
     if (store->lock_file >= 0 && flock(store->lock_file, LOCK_EX | LOCK_NB) == 0)
         return true;
-    (void)kg_fail(error, KG_INVALID, "%s",
-                  errno == EWOULDBLOCK ? "another krigd is using it" : strerror(errno));
-    return false;
+    return kg_db_refuse(error,
+                        errno == EWOULDBLOCK ? "another krigd is using it" : strerror(errno));
 }
 
 static bool open_writer(kg_store *store, const char *path, kg_error *error)
@@ -59,9 +62,28 @@ static bool open_writer(kg_store *store, const char *path, kg_error *error)
     /* SQLite's name for the file has its links resolved, so every way to it meets one lock. */
     store->path = *file ? strdup(file) : NULL;
     if (!store->path)
-        (void)kg_fail(error, KG_INVALID, "%s",
-                      code == SQLITE_OK ? "it must be a file" : sqlite3_errstr(code));
-    return store->path != NULL;
+        return kg_db_refuse(error, code == SQLITE_OK ? "it must be a file" : sqlite3_errstr(code));
+    return !sqlite3_db_readonly(store->writer.handle, "main") ||
+           kg_db_refuse(error, "this user may not write to it");
+}
+
+static uint64_t size_of(const kg_store *store, const char *suffix)
+{
+    char path[PATH_MAX];
+    struct stat file;
+    (void)snprintf(path, sizeof path, "%s%s", store->path, suffix);
+    return stat(path, &file) == 0 ? (uint64_t)file.st_size : 0;
+}
+
+static bool claim_file(kg_store *store, kg_error *error)
+{
+    const bool has_log = size_of(store, "-wal") > 0;
+    int version;
+    if (kg_schema_check(&store->writer, &version, error) && lock_out_others(store, error))
+        return true;
+    /* Or closing would fold somebody else's log into the file. */
+    (void)sqlite3_db_config(store->writer.handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log, NULL);
+    return false;
 }
 
 kg_store *kg_store_open(const char *path, kg_error *error)
@@ -82,7 +104,7 @@ kg_store *kg_store_open(const char *path, kg_error *error)
         store->readers[r].next_idle = store->idle;
         store->idle = &store->readers[r];
     }
-    if (open_writer(store, path, error) && lock_out_others(store, error) &&
+    if (open_writer(store, path, error) && claim_file(store, error) &&
         kg_schema_prepare(&store->writer, error))
         return store;
     kg_store_close(store);
@@ -100,6 +122,15 @@ void kg_store_close(kg_store *store)
         close(store->lock_file);
     free(store->path);
     free(store);
+}
+
+kg_store_usage kg_store_measure(kg_store *store)
+{
+    struct statvfs disk = {0};
+    (void)statvfs(store->path, &disk);
+    return (kg_store_usage){store->commits, store->failures,
+                            size_of(store, "") + size_of(store, "-wal"),
+                            (uint64_t)disk.f_bavail * disk.f_frsize};
 }
 
 static kg_db *borrow_reader(kg_store *store)
@@ -139,7 +170,7 @@ bool kg_store_read(kg_store *store, kg_scope *scope, kg_transaction *work, void 
     kg_db *db = borrow_reader(store);
     const int code = begin_reading(store, db);
     const bool done =
-        code == SQLITE_OK ? kg_db_run(db, scope, work, context) : kg_db_blame(scope, code);
+        code == SQLITE_OK ? kg_db_run(db, scope, work, context) : kg_db_blame(db, scope, code);
     if (code != SQLITE_OK || kg_db_command(db, "COMMIT") != SQLITE_OK)
         kg_db_close(db);
     return_reader(store, db);
@@ -154,14 +185,16 @@ static int run_in_savepoint(kg_db *db, write_job *job)
         return code;
     job->succeeded = kg_db_run(db, job->scope, job->work, job->context);
     if (sqlite3_get_autocommit(db->handle)) /* its failure has undone the whole transaction */
-        return job->scope->fault.code == KG_FAULT_DISK_FULL ? SQLITE_FULL : SQLITE_IOERR;
+        return db->failure != SQLITE_OK ? db->failure : SQLITE_ABORT;
     if (!job->succeeded || db->discard)
         code = kg_db_command(db, "ROLLBACK TO job");
     return code == SQLITE_OK ? kg_db_command(db, "RELEASE job") : code;
 }
 
-static void commit_together(kg_db *db, write_job *jobs)
+static void commit_together(kg_store *store, write_job *jobs)
 {
+    kg_db *db = &store->writer;
+    db->failure = SQLITE_OK;
     int code = kg_db_command(db, "BEGIN IMMEDIATE");
     bool keep = true;
     if (code == SQLITE_OK && !jobs->next) {
@@ -177,7 +210,9 @@ static void commit_together(kg_db *db, write_job *jobs)
         (void)kg_db_command(db, "ROLLBACK");
     /* Even a refusal is void then, as it may rest on an earlier job's changes. */
     for (write_job *job = jobs; job && code != SQLITE_OK; job = job->next)
-        job->succeeded = kg_db_blame(job->scope, code);
+        job->succeeded = kg_db_blame(db, job->scope, code);
+    store->commits += code == SQLITE_OK && keep;
+    store->failures += db->failure != SQLITE_OK;
 }
 
 /* Whoever finds the writer free commits for all who wait. Those who come while the disk is
@@ -197,7 +232,7 @@ bool kg_store_write(kg_store *store, kg_scope *scope, kg_transaction *work, void
         store->queue_end = &store->queue;
         store->committing = true;
         pthread_mutex_unlock(&store->write_lock);
-        commit_together(&store->writer, jobs);
+        commit_together(store, jobs);
         pthread_mutex_lock(&store->write_lock);
         for (write_job *job = jobs; job; job = job->next)
             job->finished = true;

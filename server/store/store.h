@@ -8,12 +8,15 @@
 
 #include "api/scope.h"
 
+#include <stdint.h>
+
 typedef struct kg_store kg_store;
 typedef struct kg_db kg_db; /* a connection, lent for one transaction */
 
 typedef bool kg_transaction(kg_db *db, void *context);
 
-/* Refuses a file that another daemon has open, or that is not a database of this version. */
+/* Refuses a file that another daemon has open, or that is not a database of this version or
+ * an earlier one, and leaves it untouched. */
 kg_store *kg_store_open(const char *path, kg_error *error);
 void kg_store_close(kg_store *store);
 
@@ -21,6 +24,12 @@ bool kg_store_read(kg_store *store, kg_scope *scope, kg_transaction *work, void 
 /* Changes nothing if work returns false. Concurrent writes share one commit, so work may run on
  * another writer's thread while this one waits. */
 bool kg_store_write(kg_store *store, kg_scope *scope, kg_transaction *work, void *context);
+
+typedef struct {
+    uint64_t commits, failures; /* of writes, so far */
+    uint64_t size, free;        /* bytes, of the files and on their disk */
+} kg_store_usage;
+kg_store_usage kg_store_measure(kg_store *store);
 
 /* Has the write rolled back even if it succeeds. */
 void kg_db_discard(kg_db *db);

@@ -2,6 +2,8 @@
 
 #include "server/store/db.h"
 
+enum { BYTES_PER_STATUS = 4096 }; /* with its best trial, both as read and in a reply */
+
 #define STUDY_COLUMNS                                                                      \
     "state, revision, last_id, spec_tag, pending, completed, failed, expired, cancelled, " \
     "best_id, best_score, best, created_at, last_tell_at"
@@ -44,6 +46,7 @@ void kg_db_list_studies(kg_db *db, const char *after, size_t limit, kg_study_pag
     *page = (kg_study_page){.revision = kg_read_integer(&sql)};
     const size_t most = (size_t)kg_read_integer(&sql);
     limit = limit < most ? limit : most;
+    kg_expect(db->scope, limit * BYTES_PER_STATUS);
     page->studies = KG_NEW(&db->scope->arena, kg_study, limit);
 
     sql = kg_sql_begin(db, "SELECT number, name, " STUDY_COLUMNS

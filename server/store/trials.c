@@ -1,12 +1,13 @@
 #include "server/store/trials.h"
 
+#include "core/math/vector.h"
 #include "server/store/db.h"
 
 #define TRIAL_COLUMNS                                                                 \
     "slot, status, point, results, errors, gradients, revision, origin, created_at, " \
     "completed_at, lease_seconds, deadline, worker, key, asked, predicted, note, extra, history"
 
-enum { DOUBLES_PER_ESTIMATE = sizeof(kg_estimate) / sizeof(double) };
+enum { DOUBLES_PER_ESTIMATE = sizeof(kg_estimate) / sizeof(double), PAGE_BYTES = 4 << 20 };
 
 static int64_t slot_of(const kg_study *study, int64_t id)
 {
@@ -108,11 +109,21 @@ static int64_t skip_unchanged(kg_db *db, const kg_study *study, const kg_trial_f
     return changed < FEW && after > filter->after ? after : filter->after;
 }
 
+static void expect_rows(kg_db *db, const kg_study *study, size_t count)
+{
+    const size_t numbers = study->spec->variables.count + 6 * study->spec->outputs.count;
+    kg_expect(db->scope, count * (2 * sizeof(kg_trial_row) + numbers * sizeof(double)));
+}
+
 void kg_db_list_trials(kg_db *db, const kg_study *study, const kg_trial_filter *filter,
                        kg_trial_page *page)
 {
-    const size_t size = kg_study_size(study), limit = filter->limit < size ? filter->limit : size;
-    *page = (kg_trial_page){.trials.rows = KG_NEW(&db->scope->arena, kg_trial_row, limit),
+    kg_arena *arena = &db->scope->arena;
+    const size_t limit =
+        kg_fewer(filter->limit ? filter->limit : KG_PAGE_SIZE, kg_study_size(study));
+    const size_t full = filter->limit ? SIZE_MAX : arena->held + PAGE_BYTES;
+    expect_rows(db, study, limit);
+    *page = (kg_trial_page){.trials.rows = KG_NEW(arena, kg_trial_row, limit),
                             .revision = study->revision};
     const int64_t after = filter->since ? skip_unchanged(db, study, filter) : filter->after;
     kg_sql sql = kg_sql_begin(db, "SELECT " TRIAL_COLUMNS " FROM trials"
@@ -123,7 +134,7 @@ void kg_db_list_trials(kg_db *db, const kg_study *study, const kg_trial_filter *
     kg_bind_integer(&sql, filter->since);
     kg_bind_integer(&sql, filter->status);
     kg_bind_text(&sql, filter->worker);
-    while ((page->more = kg_sql_step(&sql)) && page->trials.count < limit)
+    while ((page->more = kg_sql_step(&sql)) && page->trials.count < limit && arena->held < full)
         read_trial(&sql, study->spec, &page->trials.rows[page->trials.count++]);
 }
 
@@ -137,8 +148,8 @@ kg_numbers kg_db_numbers(kg_db *db, const kg_study *study, int64_t after)
     };
     kg_arena *arena = &db->scope->arena;
     const size_t variables = study->spec->variables.count, outputs = study->spec->outputs.count;
-    const size_t size = kg_study_size(study), later = (size_t)(study->last_id - after);
-    const size_t most = later < size ? later : size;
+    const size_t most = kg_fewer(kg_study_size(study), (size_t)(study->last_id - after));
+    expect_rows(db, study, most);
     kg_trial *trials = KG_NEW(arena, kg_trial, most);
     int64_t *ids = KG_NEW(arena, int64_t, most);
     double *point = kg_doubles(arena, most * variables),

@@ -61,26 +61,21 @@ static bool hand_out_again(kg_ledger *ledger, void *context)
         const bool chosen = self->ask->lease_seconds != study->spec->lease_seconds;
         kg_ledger_renew(ledger, &trials[t], chosen ? self->ask->lease_seconds : 0);
     }
-    return true;
+    return kg_ledger_afford_reply(ledger, &self->answer->trials);
 }
 
 static kg_status run_search(const kg_resources *resources, void *context, kg_error *error)
 {
     asking *self = context;
-    return kg_propose(resources, &self->study.spec->problem, &self->history, &self->request,
-                      &self->proposal, error);
+    const kg_problem *problem = &self->study.spec->problem;
+    /* Only now, so that asks which wait for a slot hold no more than their snapshots. */
+    kg_expect(self->scope, kg_propose_bytes(problem, &self->history, &self->request));
+    return kg_propose(resources, problem, &self->history, &self->request, &self->proposal, error);
 }
 
 static bool propose(asking *self)
 {
     kg_scope *scope = self->scope;
-    const size_t bytes =
-        kg_propose_bytes(&self->study.spec->problem, &self->history, &self->request);
-    if (scope->arena.limit && bytes > scope->arena.limit)
-        return KG_REFUSE(scope, KG_FAULT_LIMIT, NULL,
-                         "this ask needs %zu MiB of memory, and the limit is %zu MiB; ask for "
-                         "fewer trials, or leave the model's settings on auto",
-                         bytes >> 20, scope->arena.limit >> 20);
     if (kg_compute_run(self->service->compute, scope, run_search, self))
         return true;
     if (scope->fault.code == KG_FAULT_SPACE_EXHAUSTED && self->leased)
@@ -110,7 +105,7 @@ static bool hand_out(kg_ledger *ledger, void *context)
     kg_arena *arena = &self->scope->arena;
     const kg_study *study = &ledger->study;
     size_t count = self->proposal.count;
-    if (!allow(ledger->db, self, study, &count))
+    if (!kg_require_client(self->scope) || !allow(ledger->db, self, study, &count))
         return false;
     if (was_overtaken(ledger, self, count))
         return kg_refuse_stale(self->scope);
@@ -126,13 +121,14 @@ static bool hand_out(kg_ledger *ledger, void *context)
             kg_db_add_mark(ledger->db, study, kg_ask_mark(arena, self->ask->key), trials[t].id);
     }
     kg_db_save_search_state(ledger->db, study, self->proposal.state);
-    return true;
+    return kg_ledger_afford_reply(ledger, &self->answer->trials);
 }
 
 static bool take_turn(void *context)
 {
     asking *self = context;
-    if (!kg_service_read(self->service, self->scope, self->study.name, take_snapshot, self,
+    if (!kg_require_client(self->scope) ||
+        !kg_service_read(self->service, self->scope, self->study.name, take_snapshot, self,
                          &self->study) ||
         (!self->repeated && !propose(self)) ||
         !kg_service_write(self->service, self->scope, &self->study,

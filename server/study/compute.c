@@ -1,9 +1,20 @@
 #include "server/study/compute.h"
 
+#include "api/text.h"
+
 #include <cblas.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+
+enum { PATIENCE_NANOSECONDS = 200000000, MOST_OVERBOOKED = 8 };
+
+typedef struct ticket {
+    struct ticket *next;
+    const char *study;
+    pthread_cond_t started;
+    bool running, impatient;
+} ticket;
 
 typedef struct batch {
     struct batch *next;
@@ -16,8 +27,10 @@ typedef struct batch {
 
 struct kg_compute {
     pthread_mutex_t lock;
-    pthread_cond_t slot_freed, work_offered, helper_left;
-    size_t free_slots, waiting;
+    pthread_cond_t work_offered, helper_left;
+    ptrdiff_t free_slots, fewest_free; /* below 0 when overbooked */
+    ticket *tickets;                   /* in order of arrival */
+    kg_compute_load load;
     batch *offers;
     bool stopping;
     size_t thread_count;
@@ -30,15 +43,42 @@ static void work_off(batch *work)
         work->job(work->context, i);
 }
 
-/* The next three are called with the lock held. */
-static bool has_spare_slot(const kg_compute *compute)
+/* The next five are called with the lock held. */
+static ticket **link_to(kg_compute *compute, const ticket *target)
 {
-    return compute->free_slots > compute->waiting;
+    ticket **link = &compute->tickets;
+    while (*link != target)
+        link = &(*link)->next;
+    return link;
+}
+
+static bool may_start(const kg_compute *compute, const ticket *waiter)
+{
+    if (compute->free_slots > 0)
+        return true;
+    if (!waiter->impatient || compute->free_slots == compute->fewest_free)
+        return false;
+    for (const ticket *other = compute->tickets; other; other = other->next)
+        if (other->running && kg_same_text(other->study, waiter->study))
+            return false;
+    return true;
+}
+
+static void start_waiters(kg_compute *compute)
+{
+    for (ticket *waiter = compute->tickets; waiter; waiter = waiter->next)
+        if (!waiter->running && may_start(compute, waiter)) {
+            waiter->running = true;
+            compute->free_slots--;
+            compute->load.waiting--;
+            compute->load.running++;
+            pthread_cond_signal(&waiter->started);
+        }
 }
 
 static batch *find_work(const kg_compute *compute)
 {
-    batch *work = has_spare_slot(compute) ? compute->offers : NULL;
+    batch *work = compute->free_slots > 0 ? compute->offers : NULL;
     while (work && atomic_load(&work->taken) >= work->count)
         work = work->next;
     return work;
@@ -47,9 +87,8 @@ static batch *find_work(const kg_compute *compute)
 static void free_slot(kg_compute *compute)
 {
     compute->free_slots++;
-    if (compute->waiting)
-        pthread_cond_signal(&compute->slot_freed);
-    else if (find_work(compute))
+    start_waiters(compute);
+    if (find_work(compute))
         pthread_cond_signal(&compute->work_offered);
 }
 
@@ -93,7 +132,7 @@ static void run_batch(void *self, size_t count, void (*job)(void *, size_t), voi
     pthread_mutex_lock(&compute->lock);
     work.next = compute->offers;
     compute->offers = &work;
-    const size_t spare = has_spare_slot(compute) ? compute->free_slots - compute->waiting : 0;
+    const size_t spare = compute->free_slots > 0 ? (size_t)compute->free_slots : 0;
     pthread_mutex_unlock(&compute->lock);
     for (size_t woken = 0; woken < spare && woken + 1 < count; woken++)
         pthread_cond_signal(&compute->work_offered);
@@ -114,16 +153,16 @@ kg_compute *kg_compute_create(size_t slots)
 {
     openblas_set_num_threads(1);
     /* The serial build has no locks, and gives wrong answers when two threads call it. */
-    if (openblas_get_parallel() == OPENBLAS_SEQUENTIAL)
-        slots = 1;
+    const bool serial = openblas_get_parallel() == OPENBLAS_SEQUENTIAL;
+    slots = serial ? 1 : slots;
     kg_compute *compute = calloc(1, sizeof *compute + slots * sizeof(pthread_t));
     if (!compute)
         return NULL;
     pthread_mutex_init(&compute->lock, NULL);
-    pthread_cond_init(&compute->slot_freed, NULL);
     pthread_cond_init(&compute->work_offered, NULL);
     pthread_cond_init(&compute->helper_left, NULL);
-    compute->free_slots = slots;
+    compute->free_slots = (ptrdiff_t)slots;
+    compute->fewest_free = serial ? 0 : -MOST_OVERBOOKED;
     for (; compute->thread_count + 1 < slots; compute->thread_count++)
         if (pthread_create(&compute->threads[compute->thread_count], NULL, help, compute) != 0) {
             kg_compute_destroy(compute);
@@ -143,6 +182,51 @@ void kg_compute_destroy(kg_compute *compute)
     for (size_t t = 0; t < compute->thread_count; t++)
         pthread_join(compute->threads[t], NULL);
     free(compute);
+}
+
+kg_compute_load kg_compute_measure(kg_compute *compute)
+{
+    pthread_mutex_lock(&compute->lock);
+    const kg_compute_load load = compute->load;
+    pthread_mutex_unlock(&compute->lock);
+    return load;
+}
+
+static struct timespec end_of_patience(void)
+{
+    enum { SECOND = 1000000000 };
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    const long nanoseconds = now.tv_nsec + PATIENCE_NANOSECONDS;
+    return (struct timespec){now.tv_sec + nanoseconds / SECOND, nanoseconds % SECOND};
+}
+
+static void wait_for_slot(kg_compute *compute, ticket *own)
+{
+    const struct timespec until = end_of_patience();
+    pthread_mutex_lock(&compute->lock);
+    *link_to(compute, NULL) = own;
+    compute->load.waiting++;
+    start_waiters(compute);
+    while (!own->running) {
+        if (own->impatient) {
+            pthread_cond_wait(&own->started, &compute->lock);
+        } else if (pthread_cond_clockwait(&own->started, &compute->lock, CLOCK_MONOTONIC, &until)) {
+            own->impatient = true;
+            start_waiters(compute);
+        }
+    }
+    pthread_mutex_unlock(&compute->lock);
+}
+
+static void leave_slot(kg_compute *compute, ticket *own)
+{
+    pthread_mutex_lock(&compute->lock);
+    *link_to(compute, own) = own->next;
+    compute->load.running--;
+    free_slot(compute);
+    pthread_mutex_unlock(&compute->lock);
+    pthread_cond_destroy(&own->started);
 }
 
 typedef struct {
@@ -167,19 +251,10 @@ bool kg_compute_run(kg_compute *compute, kg_scope *scope,
     if (compute->thread_count)
         self.resources.executor = (kg_executor){run_batch, compute};
 
-    pthread_mutex_lock(&compute->lock);
-    compute->waiting++;
-    while (compute->free_slots == 0)
-        pthread_cond_wait(&compute->slot_freed, &compute->lock);
-    compute->waiting--;
-    compute->free_slots--;
-    pthread_mutex_unlock(&compute->lock);
-
+    ticket own = {.study = scope->client.study, .started = PTHREAD_COND_INITIALIZER};
+    wait_for_slot(compute, &own);
     use_one_blas_thread();
     const kg_status status = kg_arena_try(&scope->arena, run_computation, &self, &self.error);
-
-    pthread_mutex_lock(&compute->lock);
-    free_slot(compute);
-    pthread_mutex_unlock(&compute->lock);
+    leave_slot(compute, &own);
     return kg_accept(scope, status, &self.error, NULL);
 }

@@ -78,6 +78,7 @@ static kg_status run_fit(const kg_resources *resources, void *context, kg_error 
 {
     const fitting *self = context;
     kg_study_model *entry = self->entry;
+    kg_expect(&entry->scope, kg_model_bytes(&entry->problem, &entry->numbers.history));
     const double start = kg_service_now(self->request->service).uptime;
     const kg_status status =
         kg_model_fit(resources, &entry->problem, &entry->numbers.history, &entry->model, error);
@@ -89,9 +90,8 @@ static bool fit(void *context)
 {
     fitting *self = context;
     kg_study_model *entry = self->entry;
-    return kg_afford(&entry->scope, kg_model_bytes(&entry->problem, &entry->numbers.history),
-                     "the study's model") &&
-           kg_compute_run(self->request->service->compute, &entry->scope, run_fit, self);
+    entry->scope.client.study = kg_copy_text(&entry->scope.arena, self->request->study.name);
+    return kg_compute_run(self->request->service->compute, &entry->scope, run_fit, self);
 }
 
 static bool find_current(fitting *self)
@@ -102,6 +102,12 @@ static bool find_current(fitting *self)
     return self->cached && self->cached->revision >= request->study.revision;
 }
 
+static bool pass_fault_on(const fitting *self)
+{
+    self->request->scope->fault = self->entry->scope.fault;
+    return false;
+}
+
 static bool take_turn(void *context)
 {
     fitting *self = context;
@@ -109,19 +115,19 @@ static bool take_turn(void *context)
     if (find_current(self))
         return true;
     kg_study_model *entry = self->entry = kg_study_model_create(request->scope);
-    if (!kg_scope_try(&entry->scope, load, self)) {
-        request->scope->fault = entry->scope.fault;
-        return false;
-    }
+    if (!kg_scope_persist(&entry->scope, load, self))
+        return pass_fault_on(self);
     if (self->unchanged) {
         self->cached->revision = entry->revision;
         kg_scope_close(&entry->scope);
         return true;
     }
     request->fitted = entry;
-    if (self->wants_model && kg_scope_try(&entry->scope, fit, self))
+    const bool fitted = self->wants_model && kg_scope_persist(&entry->scope, fit, self);
+    kg_scope_settle(&entry->scope);
+    if (fitted)
         kg_model_cache_add(&request->service->models, entry);
-    return true;
+    return fitted || entry->scope.fault.code != KG_FAULT_OVERLOADED || pass_fault_on(self);
 }
 
 static bool obtain(kg_modelling *request, const json_t *settings, const kg_path *at,

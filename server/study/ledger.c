@@ -91,6 +91,12 @@ void kg_ledger_renew(kg_ledger *ledger, kg_trial_row *trial, double lease_second
         kg_ledger_update(ledger, before, trial);
 }
 
+bool kg_ledger_afford_reply(kg_ledger *ledger, const kg_trial_list *trials)
+{
+    return kg_afford(ledger->scope, kg_trials_bytes(ledger->study.spec, trials),
+                     "a reply of so many trials");
+}
+
 static void find_best(kg_ledger *ledger)
 {
     const kg_numbers all = kg_db_numbers(ledger->db, &ledger->study, 0);

@@ -27,6 +27,9 @@ void kg_ledger_update(kg_ledger *ledger, kg_trial_status before, kg_trial_row *t
 /* Applies kg_rule_renew. A lease is not shown, so only a revival makes a new revision. */
 void kg_ledger_renew(kg_ledger *ledger, kg_trial_row *trial, double lease_seconds);
 
+/* Reserves the memory to show the trials now, while a refusal can still undo the write. */
+bool kg_ledger_afford_reply(kg_ledger *ledger, const kg_trial_list *trials);
+
 void kg_ledger_close(kg_ledger *ledger);
 
 #endif

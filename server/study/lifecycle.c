@@ -37,7 +37,7 @@ static kg_study remains_of(const kg_study *study, kg_study_state state)
 
 typedef struct {
     const kg_spec *spec;
-    bool created;
+    bool may_create, created;
 } putting;
 
 static bool put(kg_ledger *ledger, void *context)
@@ -51,6 +51,11 @@ static bool put(kg_ledger *ledger, void *context)
         return kg_spec_require_same(scope, kg_json_load(study->spec_text), json) ||
                kg_spec_is_same(scope, kg_json_load(kg_db_original_spec(ledger->db, study)), json);
     }
+    if (!self->may_create)
+        return KG_REFUSE(scope, KG_FAULT_FORBIDDEN, NULL,
+                         "there is no study \"%s\", and a worker's token cannot create one; PUT it "
+                         "with the full token first",
+                         study->name);
     json_t *seeded = json_copy((json_t *)json);
     /* Small enough to pass unchanged through JSON tools that hold every number as a double. */
     if (!kg_is_given(json_object_get(seeded, "seed")))
@@ -63,9 +68,9 @@ static bool put(kg_ledger *ledger, void *context)
 }
 
 bool kg_service_put(kg_service *service, kg_scope *scope, const char *name, const kg_spec *spec,
-                    kg_study *study, bool *created)
+                    bool may_create, kg_study *study, bool *created)
 {
-    putting self = {.spec = spec};
+    putting self = {.spec = spec, .may_create = may_create};
     *study = (kg_study){.name = name};
     const bool done = kg_service_write(service, scope, study, put, &self);
     *created = self.created;
@@ -94,7 +99,7 @@ static bool carry_trials(kg_ledger *ledger, const kg_study *before)
 {
     kg_arena *arena = &ledger->scope->arena;
     const kg_translation translation = kg_translation_make(arena, before->spec, ledger->study.spec);
-    kg_trial_filter filter = {.status = KG_STATUS_UNSAID, .limit = KG_PAGE_SIZE};
+    kg_trial_filter filter = {.status = KG_STATUS_UNSAID};
     ledger->best = KG_BEST_UNKNOWN;
     for (bool more = true; more;) {
         kg_mark const mark = kg_arena_mark(arena);

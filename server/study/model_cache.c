@@ -19,7 +19,7 @@ kg_study_model *kg_study_model_create(kg_scope *scope)
     kg_study_model *entry = malloc(sizeof *entry);
     if (!entry)
         kg_arena_escape(&scope->arena);
-    *entry = (kg_study_model){.users = 1, .scope.arena.limit = scope->arena.limit};
+    *entry = (kg_study_model){.users = 1, .scope.budget = scope->budget};
     kg_scope_defer(scope, release, entry);
     return entry;
 }
@@ -83,6 +83,8 @@ void kg_model_cache_add(kg_model_cache *cache, kg_study_model *entry)
 
 void kg_model_cache_clear(kg_model_cache *cache)
 {
+    pthread_mutex_lock(&cache->lock);
     while (cache->count)
         release(take_out(cache, cache->count - 1));
+    pthread_mutex_unlock(&cache->lock);
 }

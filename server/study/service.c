@@ -24,14 +24,23 @@ struct timespec kg_service_moment(const kg_service *service, double uptime)
     return (struct timespec){(time_t)whole, (long)((seconds - whole) * 1e9)};
 }
 
-kg_service *kg_service_create(const char *database, size_t threads, kg_error *error)
+static void drop_caches(void *context)
+{
+    kg_service *service = context;
+    kg_model_cache_clear(&service->models);
+    kg_spec_cache_clear(&service->specs);
+}
+
+kg_service *kg_service_create(const kg_service_settings *settings, kg_error *error)
 {
     (void)kg_fail(error, KG_NO_MEMORY, "out of memory or threads");
     kg_service *service = calloc(1, sizeof *service);
     if (!service)
         return NULL;
-    service->store = kg_store_open(database, error);
-    service->compute = service->store ? kg_compute_create(threads) : NULL;
+    service->budget =
+        (kg_budget){.total = settings->memory, .drop_caches = drop_caches, .owner = service};
+    service->store = kg_store_open(settings->database, error);
+    service->compute = service->store ? kg_compute_create(settings->threads) : NULL;
     service->started = monotonic_seconds();
     service->reaping =
         service->compute && pthread_create(&service->reaper, NULL, kg_reap, service) == 0;
@@ -55,14 +64,19 @@ void kg_service_destroy(kg_service *service)
         pthread_join(service->reaper, NULL);
     kg_compute_destroy(service->compute);
     kg_store_close(service->store);
-    kg_model_cache_clear(&service->models);
-    kg_spec_cache_clear(&service->specs);
+    drop_caches(service);
     free(service);
 }
 
-kg_compute *kg_service_compute(kg_service *service)
+kg_budget *kg_service_budget(kg_service *service)
 {
-    return service->compute;
+    return &service->budget;
+}
+
+kg_service_load kg_service_measure(kg_service *service)
+{
+    return (kg_service_load){kg_compute_measure(service->compute),
+                             kg_store_measure(service->store)};
 }
 
 bool kg_refuse_unknown_study(kg_scope *scope, const char *name)
@@ -159,6 +173,7 @@ bool kg_service_write(kg_service *service, kg_scope *scope, kg_study *study, kg_
     writing self = {service, study, work, context, {.scope = scope, .first_deadline = INFINITY}};
     if (!kg_store_write(service->store, scope, run_writing, &self))
         return false;
+    kg_scope_overdraw(scope); /* a refusal from here on would say that nothing had changed */
     *study = self.ledger.study;
     if (self.ledger.changed)
         kg_queue_wake(&service->watchers, study->name);

@@ -13,12 +13,24 @@
 
 typedef struct kg_service kg_service;
 
-kg_service *kg_service_create(const char *database, size_t threads, kg_error *error);
+typedef struct {
+    const char *database;
+    size_t threads, memory;
+} kg_service_settings;
+
+kg_service *kg_service_create(const kg_service_settings *settings, kg_error *error);
 /* Ends every long poll, now and from now on. */
 void kg_service_drain(kg_service *service);
 void kg_service_destroy(kg_service *service);
 
-kg_compute *kg_service_compute(kg_service *service);
+/* For the scopes of its requests. */
+kg_budget *kg_service_budget(kg_service *service);
+
+typedef struct {
+    kg_compute_load compute;
+    kg_store_usage store;
+} kg_service_load;
+kg_service_load kg_service_measure(kg_service *service);
 
 /* Loads a study with its decoded spec. */
 bool kg_service_open(kg_service *service, kg_scope *scope, const char *name, kg_study *study);
@@ -35,7 +47,7 @@ bool kg_service_snapshot(kg_service *service, kg_scope *scope, const char *name,
 bool kg_service_status(kg_service *service, kg_scope *scope, const char *name, kg_wait wait,
                        kg_study *study);
 bool kg_service_put(kg_service *service, kg_scope *scope, const char *name, const kg_spec *spec,
-                    kg_study *study, bool *created);
+                    bool may_create, kg_study *study, bool *created);
 /* `spec` is NULL to keep the present one, and `state` may be unsaid. */
 bool kg_service_edit(kg_service *service, kg_scope *scope, kg_study *study, const kg_spec *spec,
                      kg_study_state state);

@@ -13,6 +13,7 @@
 struct kg_service {
     kg_store *store;
     kg_compute *compute;
+    kg_budget budget;
     kg_spec_cache specs;
     kg_model_cache models;
     kg_queue askers, fitters, watchers, reapers;

@@ -59,13 +59,16 @@ const kg_spec *kg_spec_cache_add(kg_spec_cache *cache, kg_scope *scope, int64_t 
     kg_cached_spec *entry = malloc(sizeof *entry);
     if (!entry)
         kg_arena_escape(&scope->arena);
-    *entry = (kg_cached_spec){.users = 1, .tag = tag, .text = text ? text : ""};
+    *entry = (kg_cached_spec){
+        .users = 1, .tag = tag, .text = text ? text : "", .scope.budget = scope->budget};
     kg_scope_defer(scope, release, entry);
-    if (!kg_scope_try(&entry->scope, decode, entry)) {
-        kg_blame(scope, KG_FAULT_INTERNAL, NULL, "the stored spec cannot be read: %s",
-                 entry->scope.fault.detail);
+    if (!kg_scope_persist(&entry->scope, decode, entry)) {
+        const kg_fault *fault = &entry->scope.fault;
+        kg_blame(scope, fault->code == KG_FAULT_OVERLOADED ? fault->code : KG_FAULT_INTERNAL, NULL,
+                 "the stored spec cannot be read: %s", fault->detail);
         kg_scope_abandon(scope);
     }
+    kg_scope_settle(&entry->scope);
 
     const size_t slot = (uint64_t)tag % KG_SPEC_SLOTS, size = entry->scope.arena.held;
     pthread_mutex_lock(&cache->lock);
@@ -81,6 +84,8 @@ const kg_spec *kg_spec_cache_add(kg_spec_cache *cache, kg_scope *scope, int64_t 
 
 void kg_spec_cache_clear(kg_spec_cache *cache)
 {
+    pthread_mutex_lock(&cache->lock);
     for (size_t slot = 0; slot < KG_SPEC_SLOTS; slot++)
         evict(cache, slot);
+    pthread_mutex_unlock(&cache->lock);
 }

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { OPENINGS_TRIED = 32 };
+enum { OPENINGS_TRIED = 32, BYTES_PER_RECORD = 512 };
 
 typedef struct {
     const kg_tell *tell;
@@ -246,6 +246,7 @@ static bool tell_all(kg_ledger *ledger, void *context)
     telling *self = context;
     const size_t count = self->tell->count;
     self->ledger = ledger;
+    kg_expect(ledger->scope, count * BYTES_PER_RECORD + self->arena->held);
     self->claimed = kg_tally_make(self->arena, count);
     self->cursors = kg_tally_make(self->arena, count);
     *self->receipt = (kg_receipt){.trials.rows = KG_NEW(self->arena, kg_trial_row, count),
@@ -257,7 +258,7 @@ static bool tell_all(kg_ledger *ledger, void *context)
         ledger->changed = false;
         kg_db_discard(ledger->db);
     }
-    return true;
+    return kg_ledger_afford_reply(ledger, &self->receipt->trials);
 }
 
 bool kg_service_tell(kg_service *service, kg_scope *scope, const kg_study *study,

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 typedef struct {
+    kg_scope *scope;
     const kg_trial_filter *filter;
     kg_trial_page *page;
 } listing;
@@ -12,13 +13,15 @@ static bool list_trials(kg_db *db, const kg_study *study, void *context)
 {
     const listing *self = context;
     kg_db_list_trials(db, study, self->filter, self->page);
-    return true;
+    return kg_afford(self->scope, kg_trials_bytes(study->spec, &self->page->trials),
+                     "a page of so many trials");
 }
 
 bool kg_service_trials(kg_service *service, kg_scope *scope, const char *name,
                        const kg_trial_filter *filter, kg_study *study, kg_trial_page *page)
 {
-    return kg_service_read(service, scope, name, list_trials, &(listing){filter, page}, study);
+    return kg_service_read(service, scope, name, list_trials, &(listing){scope, filter, page},
+                           study);
 }
 
 typedef struct {

@@ -1,8 +1,14 @@
 /* The status and the list, which can wait for a change. */
 #include "server/study/service_parts.h"
 
+#include <math.h>
+
+enum { SECONDS_BETWEEN_CHECKS = 2 }; /* of whether the client is still there */
+
 typedef struct {
+    kg_service *service;
     kg_scope *scope;
+    kg_transaction *read;
     const char *name; /* NULL for the list */
     const kg_query *query;
     void *result;
@@ -30,21 +36,46 @@ static bool read_list(kg_db *db, void *context)
     return true;
 }
 
-static bool read_when_changed(kg_service *service, kg_transaction *read, watch *self, kg_wait wait)
+/* Holds no memory meanwhile. False once the time is up, or nobody is left to hear of a change. */
+static bool wait_for_news(kg_service *service, kg_scope *scope, kg_waiter *waiter, double deadline)
 {
-    if (wait.seconds == 0)
-        return kg_store_read(service->store, self->scope, read, self);
+    bool woken = false;
+    kg_scope_settle(scope);
+    for (double now; !woken && !service->draining && kg_require_client(scope) &&
+                     (now = kg_service_now(service).uptime) < deadline;) {
+        const struct timespec until =
+            kg_service_moment(service, fmin(deadline, now + SECONDS_BETWEEN_CHECKS));
+        woken = kg_queue_wait(&service->watchers, waiter, &until);
+    }
+    kg_expect(scope, 0);
+    return woken;
+}
 
-    const struct timespec until =
-        kg_service_moment(service, kg_service_now(service).uptime + wait.seconds);
+static bool read_now(void *context)
+{
+    watch *self = context;
+    return kg_store_read(self->service->store, self->scope, self->read, self);
+}
+
+static bool read_when_changed(watch *self, kg_wait wait)
+{
+    kg_service *service = self->service;
+    kg_scope *scope = self->scope;
+    if (wait.seconds == 0)
+        return read_now(self);
+
+    const double deadline = kg_service_now(service).uptime + wait.seconds;
+    kg_mark const mark = kg_arena_mark(&scope->arena);
     kg_waiter waiter;
     /* Joining first means that no change can fall between a read and the wait. */
     kg_queue_join(&service->watchers, &waiter, self->name, false);
-    bool done = kg_store_read(service->store, self->scope, read, self);
+    bool done = kg_scope_persist(scope, read_now, self);
     const int64_t since = wait.since < 0 ? self->revision : wait.since;
-    while (done && self->revision <= since && !service->draining &&
-           kg_queue_wait(&service->watchers, &waiter, &until))
-        done = kg_store_read(service->store, self->scope, read, self);
+    for (bool waiting = true; done && waiting && self->revision <= since;) {
+        kg_arena_release(&scope->arena, mark);
+        waiting = wait_for_news(service, scope, &waiter, deadline);
+        done = kg_scope_persist(scope, read_now, self);
+    }
     kg_queue_leave(&service->watchers, &waiter, false);
     return done;
 }
@@ -52,13 +83,13 @@ static bool read_when_changed(kg_service *service, kg_transaction *read, watch *
 bool kg_service_status(kg_service *service, kg_scope *scope, const char *name, kg_wait wait,
                        kg_study *study)
 {
-    watch self = {.scope = scope, .name = name, .result = study};
-    return read_when_changed(service, read_status, &self, wait);
+    watch self = {service, scope, read_status, .name = name, .result = study};
+    return read_when_changed(&self, wait);
 }
 
 bool kg_service_list(kg_service *service, kg_scope *scope, const kg_query *query,
                      kg_study_page *page)
 {
-    watch self = {.scope = scope, .query = query, .result = page};
-    return read_when_changed(service, read_list, &self, query->wait);
+    watch self = {service, scope, read_list, .query = query, .result = page};
+    return read_when_changed(&self, query->wait);
 }

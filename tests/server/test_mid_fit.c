@@ -28,7 +28,8 @@ static bool run(void *context)
 
 static bool call(kg_handler *handler, kg_body_format format, const char *body)
 {
-    request self = {{.service = service, .name = "s", .body = {format, body}}, handler};
+    request self = {{.service = service, .rank = KG_OWNER, .name = "s", .body = {format, body}},
+                    handler};
     self.exchange.reply.text.arena = &self.exchange.scope.arena;
     const bool done = kg_scope_try(&self.exchange.scope, run, &self);
     last_fault = self.exchange.scope.fault.code;
@@ -105,7 +106,7 @@ START_TEST(an_ask_commits_nothing_stale)
     const char *database = kg_format(arena, "%s/db", folder);
     kg_error error;
     kg_scopes_init();
-    service = kg_service_create(database, 1, &error);
+    service = kg_service_create(&(kg_service_settings){database, .threads = 1}, &error);
     ck_assert(service && call(kg_handle_put, KG_BODY_JSON, SPEC));
 
     interruption = cases[_i].interruption;
