@@ -179,11 +179,12 @@ static void add_design_point(kg_batch *batch, double *unit, kg_origin origin)
     (void)kg_batch_add(batch, unit, origin);
 }
 
-/* Whoever drew the bounds usually put them around their best guess. */
+/* Whoever drew the bounds usually put them around their best guess. A design that the user
+ * has asked for by kind or size stays pure. */
 static size_t start_at_centre(kg_batch *batch, kg_origin origin)
 {
     const kg_problem *problem = batch->evidence->problem;
-    if (batch->taken_count || problem->search.initial_design != KG_DESIGN_AUTO)
+    if (batch->taken_count || problem->search.initial_design || problem->search.initial_size)
         return 0;
     kg_random random = kg_random_stream(problem->seed, "centre", 0);
     double *unit = kg_doubles(batch->arena, problem->space.count);
@@ -203,7 +204,8 @@ static void fill_ground(kg_batch *batch, size_t design_size, size_t count, kg_or
         fill_from_candidates(batch, count, origin);
         return;
     }
-    count -= start_at_centre(batch, origin);
+    if (count <= design_size)
+        count -= start_at_centre(batch, origin);
     if (!count)
         return;
     const kg_problem *problem = batch->evidence->problem;

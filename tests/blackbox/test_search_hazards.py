@@ -99,3 +99,10 @@ def test_failures_hold_the_search_at_the_edge_of_what_works(create):
     # Bisecting the edge fails half of the time.
     assert median(sum(trial["status"] == "failed" for trial in trials) for trials in late) <= 28
     assert median(study.status()["best"]["results"]["y"] for study in studies) < 0.09
+
+
+def test_a_converged_search_does_not_repeat_itself(create):
+    trials = run(create(BRANIN.spec(1)), BRANIN.evaluate, 80)
+    points = [in_unit_box(BRANIN, trial) for trial in trials]
+    gaps = [min(math.dist(points[i], other) for other in points[:i]) for i in range(1, len(points))]
+    assert sum(gap < 1e-5 for gap in gaps) <= 5
