@@ -12,7 +12,7 @@ static const kg_effort ROUGH_FIT = {.evaluations = 15},
 /* While results are moving, the gate only keeps the pieces compact. */
 static const kg_gate_freedom LOOSE_GATE = {2, 1};
 enum { STRAIGHT_GATES = 2 };
-static const kg_gate_freedom GATES[] = {{100, 0.1}, {1000, 0.1}, {100, 30}, {1000, 300}};
+static const kg_gate_freedom GATES[] = {{250, 0.1}, {2000, 0.1}, {250, 75}, {2000, 600}};
 
 /* The share of its error that a bolder model must get under: a sharper or more curved gate, and
  * more experts, whose partition was chosen on the very results that it is judged by. */
@@ -376,5 +376,10 @@ kg_mixture kg_mixture_choose(kg_arena *arena, kg_gp *gp)
             best = rival;
         }
     }
-    return best.mixture.count && finish(&best, 0) && keeps_extremes(&best) ? best.mixture : one;
+    if (!best.mixture.count || !finish(&best, 0))
+        return one;
+    /* An extreme that merely lies at a cliff's edge is kept by the sharpest straight gate. */
+    const bool sound = keeps_extremes(&best) ||
+                       (separates(&best, GATES[STRAIGHT_GATES - 1]) && keeps_extremes(&best));
+    return sound ? best.mixture : one;
 }
