@@ -8,7 +8,7 @@
 enum { MOST_POLISHED_ROWS = 1000 };
 /* In evaluations of the likelihood, for each form. */
 static const double CLIMB = 40;
-static const double MOST_CHALLENGES = 24;
+static const double MOST_CHALLENGES = 16;
 /* A rough count of operations, which bounds the effort on many rows or variables. */
 static const double WORK = 2e10;
 /* See prefer_noise. The credit is in log evidence. */
