@@ -22,7 +22,7 @@ from typing import Any
 import numpy as np
 import suite
 from surrogates_daemon import Daemon
-from surrogates_data import DATA_SETS, Array, Data, load
+from surrogates_data import DATA_SETS, UNIT, Array, Data, Sampled, jump, load
 from surrogates_peers import PEERS, peers_for
 
 RECORDS = Path(__file__).parent / "traces" / "surrogates" / "peers.jsonl"
@@ -158,7 +158,7 @@ def wing_evaluations(daemon: Daemon, seed: int, with_gradients: bool) -> int:
     return 100
 
 
-def sensor_gain(daemon: Daemon, seed: int) -> float:
+def sensor_errors(daemon: Daemon, seed: int) -> tuple[float, float]:
     """Made up: two sensors follow one signal, and one of them is dead for a third of the day."""
     rng = np.random.default_rng(seed)
     hours = np.linspace(0, 24, 49)
@@ -179,26 +179,31 @@ def sensor_gain(daemon: Daemon, seed: int) -> float:
     for model in ({}, {"coupled": [["y", "healthy"]]}):
         study = daemon.create(data, model, {"healthy": told["healthy"]})
         errors.append(score(data, *daemon.predict(study, data, data.test_x))["error"])
-    return float(errors[0] / errors[1])
+    return errors[0], errors[1]
+
+
+def show_gain(what: str, errors: list[tuple[float, float]]) -> None:
+    """Each pair is one design's error without the feature, and with it."""
+    without, using = np.array(errors).T
+    cut = np.mean(without**2) / np.mean(using**2)
+    print(
+        f"| {what} | {cut:,.1f}x | {np.sqrt(cut):,.1f}x | {sum(using < without)} of {len(using)} |"
+    )
 
 
 def gains(daemon: Daemon, seeds: range) -> None:
     def error(data: Data, model: dict[str, Any] | None = None) -> float:
         return float(measure_krigd(daemon, data, model)["error"])
 
-    def show(what: str, ratios: list[float]) -> None:
-        mean = statistics.geometric_mean(ratios)
-        print(
-            f"| {what} | {mean:.1f}x | {mean**2:.1f}x | {min(ratios):.1f}x to {max(ratios):.1f}x |"
-        )
-
-    print("| Feature | RMS error cut | Mean square cut | RMS, by design |\n|---|---|---|---|")
+    print("| Feature | Mean square cut | RMS cut | Designs that gain |\n|---|---|---|---|")
     for name in (name for name in DATA_SETS if name.endswith("-gradients")):
         sets = [load(name, seed) for seed in seeds]
-        show(name, [error(replace(data, gradients=None)) / error(data) for data in sets])
-    jumps = [load("jump", seed) for seed in seeds]
-    show("experts on the jump", [error(data, {"experts": 1}) / error(data) for data in jumps])
-    show("coupling on the sensors", [sensor_gain(daemon, seed) for seed in seeds])
+        show_gain(name, [(error(replace(data, gradients=None)), error(data)) for data in sets])
+    for count in (150, 500):
+        sets = [Sampled(jump, UNIT * 2, count)(np.random.default_rng(seed)) for seed in seeds]
+        errors = [(error(data, {"experts": 1}), error(data)) for data in sets]
+        show_gain(f"experts on the jump, {count} points", errors)
+    show_gain("coupling on the sensors", [sensor_errors(daemon, seed) for seed in seeds])
     plain, told = (
         statistics.median(wing_evaluations(daemon, seed, gradients) for seed in seeds)
         for gradients in (False, True)
