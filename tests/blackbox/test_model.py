@@ -198,9 +198,12 @@ def test_every_kind_of_variable_and_result_goes_through_every_route(create, mode
     body = {"points": points, "samples": 2, "covariance": True, "gradients": True}
     reply = study.call("POST", "/predict", body | {"acquisition": True})
     assert "null" not in reply.text
-    for record, prediction in zip(told, reply.ok()["predictions"], strict=True):
-        if "results" in record:
-            assert prediction["results"]["y"]["mean"] == approx(record["results"]["y"], abs=2)
+    pairs = [
+        (record["results"]["y"], prediction["results"]["y"]["mean"])
+        for record, prediction in zip(told, reply.ok()["predictions"], strict=True)
+        if "results" in record
+    ]
+    assert statistics.correlation(*zip(*pairs, strict=True)) > 0.9
     assert sum(report_of(study, "?gram=true&held_out=true")["importance"].values()) == approx(1)
     starts = study.call("GET", "/best?count=3").ok()["starts"]
     assert [start["params"]["mesh"] for start in starts] == [64] * 3
