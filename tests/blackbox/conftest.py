@@ -6,6 +6,12 @@ from harness import Daemon, spec
 names = (f"study-{number}" for number in itertools.count())
 
 
+def pytest_addoption(parser):
+    parser.addoption("--kills", type=int, default=12, help="how often test_kills kills the daemon")
+    parser.addoption("--soak", type=float, default=3, help="for how many seconds test_soak runs")
+    parser.addoption("--specs", type=int, default=20, help="how many test_random_specs draws")
+
+
 @pytest.fixture(scope="session")
 def daemon(tmp_path_factory):
     """One daemon for all the tests that neither stop nor configure it."""

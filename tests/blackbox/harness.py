@@ -14,6 +14,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = os.environ.get("KRIGD_BINARY", str(ROOT / "build" / "krigd"))
+SANITIZED = any(name in Path(BINARY).read_bytes() for name in (b"__asan_init", b"__tsan_init"))
+MIB = 1 << 20
 
 
 def real(name, low=0, high=1, **more):
@@ -28,6 +30,12 @@ def spec(*variables, **more):
 
 def rows_of(text):
     return list(csv.DictReader(io.StringIO(text, newline="")))
+
+
+def run_krigd(*arguments, env=None):
+    """For a run that ends by itself."""
+    command = [BINARY, "--listen", "127.0.0.1:0", *map(str, arguments)]
+    return subprocess.run(command, env=env, capture_output=True, text=True, timeout=60)
 
 
 def wait_until(condition, seconds=20):
@@ -105,6 +113,11 @@ class Daemon:
         self.local.connection.request(method, path, data, {"Content-Type": kind} | (headers or {}))
         response = self.local.connection.getresponse()
         return Reply(response.status, response.headers, response.read().decode())
+
+    def metrics(self):
+        lines = self.call("GET", "/metrics").text.splitlines()
+        samples = (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))
+        return {name: float(value) for name, value in samples}
 
     def create(self, name, study_spec):
         study = Study(self, name)

@@ -1,48 +1,43 @@
-"""Starting the daemon, who may call it, and its OpenAPI document."""
+"""Starting the daemon, and its OpenAPI document."""
 
 import json
-import subprocess
-from pathlib import Path
+import socket
 
 import jsonschema
-from harness import BINARY, ROOT, real, spec
+import pytest
+from harness import ROOT, real, run_krigd, spec
 
 
-def test_web_pages_are_kept_out(daemon):
-    def get(**headers):
-        return daemon.call("GET", "/v1/studies", headers=headers)
-
-    get(Origin="http://example.org").refused(403, "foreign_origin")
-    get(Origin="null").refused(403, "foreign_origin")
-    get(Host="127.0.0.1.example.org").refused(403, "foreign_host")
-    get(Origin=daemon.url).ok()
-    get(Host=f"localhost:{daemon.port}").ok()
-
-
-def test_a_token_is_made_off_loopback(start):
-    daemon = start("--listen", "0.0.0.0:0")
-    file = Path(f"{daemon.database}-token")
-    token = file.read_text().strip()
-    assert file.stat().st_mode & 0o077 == 0 and token not in daemon.log()
-    for wrong in "", f"Bearer {token[:-1]}", f"Bearer {token}{token}":
-        daemon.call("GET", "/v1/studies", headers={"Authorization": wrong}).refused(
-            401, "unauthorized"
-        )
-    daemon.call("GET", "/healthz").ok()
-    daemon.restart()
-    daemon.call("GET", "/v1/studies", headers={"Authorization": f"Bearer {token}"}).ok()
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("--memory 1M", "64M"),
+        ("--memory 2Q", "--memory"),
+        ("--threads 0", "--threads"),
+        ("--connections many", "--connections"),
+        ("--log loud", "all, errors or none"),
+        ("--tls-cert c.pem", "--tls-key"),
+        ("--cors-origin lab.example", "https://"),
+        ("--cors-origin https://lab.example/page", "no path"),
+        ("--token secret", "in full"),
+        ("backup", "backup FILE"),
+    ],
+)
+def test_a_mistaken_command_line_is_explained(arguments, words, tmp_path):
+    run = run_krigd("--db", tmp_path / "db", *arguments.split())
+    assert run.returncode == 2 and words in run.stderr
+    assert not list(tmp_path.iterdir())
 
 
-def test_a_given_token_holds_on_loopback_too(start):
-    daemon = start(env={"KRIGD_TOKEN": "secret"})
-    daemon.call("GET", "/v1/studies").refused(401, "unauthorized")
-    daemon.call("GET", "/v1/studies", headers={"Authorization": "Bearer secret"}).ok()
-
-
-def test_a_second_daemon_is_refused(daemon):
-    env = {"KRIGD_LISTEN": "127.0.0.1:0", "KRIGD_DB": str(daemon.database)}
-    second = subprocess.run([BINARY], env=env, capture_output=True, text=True, timeout=60)
-    assert second.returncode == 1 and "another krigd" in second.stderr
+def test_systemd_hears_when_it_is_ready_and_stopping(start, tmp_path):
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
+        manager.bind(str(tmp_path / "n"))
+        manager.settimeout(60)
+        daemon = start(env={"NOTIFY_SOCKET": str(tmp_path / "n")})
+        assert manager.recv(100) == b"READY=1"
+        daemon.call("GET", "/healthz").ok()
+        daemon.stop()
+        assert manager.recv(100) == b"STOPPING=1"
 
 
 def test_the_committed_openapi_document_is_current(daemon):

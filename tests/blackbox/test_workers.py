@@ -1,10 +1,7 @@
 """Many workers at once, and daemons that stop."""
 
 import contextlib
-import http.client
-import itertools
 import random
-import signal
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -77,28 +74,6 @@ def test_a_refusal_does_not_undo_the_writes_that_share_its_commit(create):
     with ThreadPoolExecutor(32) as pool:
         assert list(pool.map(tell, range(200))) == [200, 404] * 100
     assert sorted(trial["results"]["y"] for trial in study.trials()) == list(range(0, 200, 2))
-
-
-def test_acknowledged_results_survive_a_kill(start):
-    daemon = start()
-    study = daemon.create("s", spec())
-    acknowledged, numbers = set(), itertools.count()
-
-    def tell_until_cut_off():
-        with contextlib.suppress(OSError, http.client.HTTPException):
-            for number in numbers:
-                study.tell(params={"x": 0.5}, results={"y": number})
-                acknowledged.add(number)
-
-    with ThreadPoolExecutor() as pool:
-        tellers = [pool.submit(tell_until_cut_off) for _ in range(4)]
-        wait_until(lambda: len(acknowledged) > 60)
-        daemon.stop(signal.SIGKILL)
-    assert not any(teller.exception() for teller in tellers)
-    daemon.start()
-    stored = [trial["results"]["y"] for trial in study.trials("?limit=100000")]
-    assert acknowledged <= set(stored)
-    assert len(set(stored)) == len(stored) == study.counts()["completed"]
 
 
 def test_restarts_and_thread_counts_change_no_point(start):

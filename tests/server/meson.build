@@ -1,11 +1,9 @@
-test('rules', executable('test_rules', 'test_rules.c', dependencies: [check, server]), suite: 'server')
-test(
-  'mid_fit',
-  executable(
-    'test_mid_fit',
-    'test_mid_fit.c',
-    dependencies: [check, server],
-    link_args: '-Wl,--wrap=kg_propose',
-  ),
-  suite: 'server',
-)
+foreach name, more : {
+  'rules': {},
+  'sharing': {},
+  'mid_fit': {'sources': 'caller.c', 'link_args': '-Wl,--wrap=kg_propose'},
+  'disk_faults': {'sources': ['caller.c', 'faulty_disk.c']},
+}
+  program = executable('test_' + name, 'test_' + name + '.c', dependencies: [check, server], kwargs: more)
+  test(name, program, suite: 'server', timeout: 120)
+endforeach

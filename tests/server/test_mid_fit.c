@@ -1,40 +1,17 @@
 /* The linker puts a hook into kg_propose, so that other requests land in the middle of an ask.
  * They run to their end inside it, which they could not if the ask held anything they need. */
-#include "server/http/handlers.h"
 #include "tests/check_main.h"
-
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
+#include "tests/server/caller.h"
 
 #define SPEC                                                                          \
     "{\"variables\": [{\"name\": \"x\", \"type\": \"int\", \"min\": 0, \"max\": 9}]," \
     " \"outputs\": [{\"name\": \"y\"}], \"budget\": 2, \"seed\": 1}"
 
-static kg_service *service;
 static void (*interruption)(double proposed);
-static kg_fault_code last_fault;
 
-typedef struct {
-    kg_exchange exchange;
-    kg_handler *handler;
-} request;
-
-static bool run(void *context)
+static bool succeeds(kg_handler *handler, const char *body)
 {
-    request *self = context;
-    return self->handler(&self->exchange);
-}
-
-static bool call(kg_handler *handler, kg_body_format format, const char *body)
-{
-    request self = {{.service = service, .rank = KG_OWNER, .name = "s", .body = {format, body}},
-                    handler};
-    self.exchange.reply.text.arena = &self.exchange.scope.arena;
-    const bool done = kg_scope_try(&self.exchange.scope, run, &self);
-    last_fault = self.exchange.scope.fault.code;
-    kg_scope_close(&self.exchange.scope);
-    return done;
+    return call(handler, body).status / 100 == 2;
 }
 
 typedef kg_status proposer(const kg_resources *, const kg_problem *, const kg_history *,
@@ -53,7 +30,7 @@ kg_status hooked_propose(const kg_resources *resources, const kg_problem *proble
 
 static void tell_at(double x)
 {
-    ck_assert(call(kg_handle_tell, KG_BODY_FORM, kg_format(arena, "x=%g&y=1", x)));
+    ck_assert(succeeds(kg_handle_tell, kg_format(arena, "x=%g&y=1", x)));
 }
 
 static void tell_elsewhere(double proposed)
@@ -70,20 +47,25 @@ static void spend_budget(double proposed)
 static void edit_spec(double proposed)
 {
     (void)proposed;
-    ck_assert(
-        call(kg_handle_edit, KG_BODY_JSON, "{\"variables\": [{\"name\": \"x\", \"max\": 1}]}"));
+    ck_assert(succeeds(kg_handle_edit, "{\"variables\": [{\"name\": \"x\", \"max\": 1}]}"));
 }
 
 static void pause_study(double proposed)
 {
     (void)proposed;
-    ck_assert(call(kg_handle_edit, KG_BODY_FORM, "state=paused"));
+    ck_assert(succeeds(kg_handle_edit, "state=paused"));
 }
 
 static void recreate(double proposed)
 {
     (void)proposed;
-    ck_assert(call(kg_handle_delete, KG_BODY_EMPTY, "") && call(kg_handle_put, KG_BODY_JSON, SPEC));
+    ck_assert(succeeds(kg_handle_delete, "") && succeeds(kg_handle_put, SPEC));
+}
+
+static void hang_up(double proposed)
+{
+    (void)proposed;
+    client_has_left = true;
 }
 
 static const struct {
@@ -97,31 +79,26 @@ static const struct {
     {edit_spec, .code = KG_FAULT_STALE},
     {pause_study, .code = KG_FAULT_PAUSED},
     {recreate, .code = KG_FAULT_STALE},
+    {hang_up, .code = KG_FAULT_CLIENT_GONE},
 };
 
 START_TEST(an_ask_commits_nothing_stale)
 {
-    char folder[] = "/tmp/krigd-test-XXXXXX";
-    ck_assert_ptr_nonnull(mkdtemp(folder));
-    const char *database = kg_format(arena, "%s/db", folder);
-    kg_error error;
-    kg_scopes_init();
-    service = kg_service_create(&(kg_service_settings){database, .threads = 1}, &error);
-    ck_assert(service && call(kg_handle_put, KG_BODY_JSON, SPEC));
+    const char *database = make_database_folder();
+    ck_assert(open_service(database) && succeeds(kg_handle_put, SPEC));
 
     interruption = cases[_i].interruption;
-    ck_assert_int_eq(call(kg_handle_ask, KG_BODY_EMPTY, ""), cases[_i].commits);
-    ck_assert_int_eq(last_fault, cases[_i].code);
+    const outcome ask = call(kg_handle_ask, "");
+    ck_assert_int_eq(ask.status == 200, cases[_i].commits);
+    ck_assert_int_eq(ask.code, cases[_i].code);
     kg_scope scope = {0};
     kg_study study;
     ck_assert(kg_service_open(service, &scope, "s", &study));
     ck_assert_int_eq(study.counts[KG_STATUS_PENDING], cases[_i].commits);
 
     kg_scope_close(&scope);
-    kg_service_destroy(service);
-    unlink(database);
-    unlink(kg_format(arena, "%s-lock", database));
-    rmdir(folder);
+    close_service();
+    remove_database_folder(database);
 }
 END_TEST
 
