@@ -11,7 +11,6 @@ from __future__ import annotations
 
 import argparse
 import time
-from pathlib import Path
 
 import spaces_peers
 from optimizers import Krigd
@@ -19,19 +18,17 @@ from spaces_problems import FAMILIES, Space
 from spaces_recording import append, load, path_of, private_daemon, record
 from spaces_report import REPORTS
 
-BINARY = str(Path(__file__).parent.parent / "build" / "krigd")
 
-
-def run(family: str, name: str, problem: Space, seed: int, binary: str) -> None:
+def run(family: str, name: str, problem: Space, seed: int) -> None:
     path = path_of(family, name)
     if seed in load(path, problem):
         return
     if name == "krigd":
-        with private_daemon(binary) as daemon:
-            result = record(Krigd(problem, seed), problem, daemon.clock.value)
+        with private_daemon() as daemon:
+            result = record(Krigd(problem, seed), problem, daemon.cpu_seconds)
     else:
         peer = spaces_peers.create(name, problem, seed)
-        result = record(peer, problem, time.CLOCK_PROCESS_CPUTIME_ID)
+        result = record(peer, problem, time.process_time)
     append(path, problem, seed, result)
 
 
@@ -43,7 +40,6 @@ def main() -> None:
     parser.add_argument("optimizers", nargs="*", help=f"krigd, {', '.join(spaces_peers.PEERS)}")
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--problems", nargs="+", help="run only these")
-    parser.add_argument("--binary", default=BINARY)
     args = parser.parse_args()
     problems = {problem.name: problem for problem in FAMILIES[args.family]}
     unknown = {*args.optimizers} - {"krigd", *spaces_peers.PEERS}
@@ -53,7 +49,7 @@ def main() -> None:
     for seed in range(args.seeds):
         for name in args.optimizers or ["krigd"]:
             for problem in args.problems or problems:
-                run(args.family, name, problems[problem], seed, args.binary)
+                run(args.family, name, problems[problem], seed)
     REPORTS[args.family](args.family)
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 import suite
-from latency import ridges
+from latency import Case, ridges
 from problem import Params, Point, Problem, Results, box, categorical
 
 Function = Callable[[Point], Sequence[float]]
@@ -123,6 +123,10 @@ def hypervolume(points: list[list[float]], reference: Sequence[float]) -> float:
 
 def cube(size: int, low: float = 0, high: float = 1) -> list[dict[str, Any]]:
     return box(*[(low, high)] * size)
+
+
+def rippled_bowl(seed: int) -> Problem:
+    return ridges(Case.parse("0x10x0"), seed)
 
 
 def zdt1(x: Point) -> list[float]:
@@ -279,7 +283,7 @@ FAMILIES: dict[str, list[Space]] = {
         Space("tree", tree_variables(), tree, 0.1, 40, enough=1e-4),
     ],
     "history": [
-        Continued("ridges10", cube(10), ridges(10, 0, 0).function, 0, 10),
+        Continued("ridges10", cube(10), rippled_bowl(0).function, 0, 10),
         Continued("hartmann6-in-10", cube(10), lambda x: suite.hartmann6(x[:6]), 0, 10),
     ],
 }

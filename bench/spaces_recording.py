@@ -6,16 +6,15 @@ import json
 import math
 import os
 import statistics
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from adapter import Optimizer
+from daemon import Daemon
 from scoring import Trace
 from spaces_problems import Space
-from surrogates_daemon import Daemon
 
 TRACES = Path(__file__).parent / "traces" / "spaces"
 
@@ -34,25 +33,24 @@ class Run:
 
 
 @contextmanager
-def private_daemon(binary: str) -> Iterator[Daemon]:
+def private_daemon() -> Iterator[Daemon]:
     """A daemon of our own, which `optimizers.Krigd` then talks to."""
-    os.environ["KRIGD_LOG"] = "none"  # Nobody reads its pipe.
-    with Daemon(binary) as daemon:
-        os.environ["KRIGD_URL"] = f"http://{daemon.connection.host}:{daemon.connection.port}"
+    with Daemon() as daemon:
+        os.environ["KRIGD_URL"] = f"http://{daemon.address}"
         yield daemon
 
 
-def record(optimizer: Optimizer, problem: Space, clock: int) -> Run:
-    for params in problem.history(optimizer.seed):
-        optimizer.tell(params, problem.evaluate(params))
+def record(optimizer: Optimizer, problem: Space, clock: Callable[[], float]) -> Run:
+    history = problem.history(optimizer.seed)
+    optimizer.tell_many(history, list(map(problem.evaluate, history)))
     steps: list[tuple[int, float]] = []
     seconds = []
     spent, lowest = 0, math.inf
     while spent < problem.budget and lowest > problem.enough:
-        start = time.clock_gettime(clock)
+        start = clock()
         params = optimizer.ask()
         optimizer.tell(params, problem.evaluate(params))
-        seconds.append(time.clock_gettime(clock) - start)
+        seconds.append(clock() - start)
         spent += problem.cost(params)
         loss = float(f"{problem.loss(optimizer.tried, optimizer.results):.5g}")
         if loss < lowest and spent <= problem.budget:
