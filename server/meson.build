@@ -38,6 +38,8 @@ server_sources = files(
   'study/trials.c',
   'study/watching.c',
 )
+subdir('dashboard')
+server_sources += dashboard_sources
 server_libraries = [api, dependency('libmicrohttpd'), dependency('sqlite3'), dependency('threads')]
 
 server = declare_dependency(

@@ -15,7 +15,7 @@ typedef struct {
     unsigned status;
     const char *content_type;
     kg_text text;
-    const char *etag, *allow; /* or NULL */
+    const char *etag, *allow, *security_policy; /* or NULL */
 
     /* For a reply that streams: writes the next part into an empty text, and clears itself with the
      * last. It may fail, which breaks the connection off. */
@@ -32,6 +32,7 @@ struct kg_exchange {
 
     const char *name; /* of the study in the path */
     int64_t id;       /* of the trial in the path */
+    const char *file; /* the rest of a path that ends in {file} */
     kg_query query;
     kg_body body;
     bool wants_csv;

@@ -67,6 +67,7 @@ static void add_headers(struct MHD_Response *response, const kg_reply *reply)
     add_header(response, MHD_HTTP_HEADER_RETRY_AFTER, passing ? "1" : NULL);
     add_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE,
                reply->status == MHD_HTTP_UNAUTHORIZED ? "Bearer" : NULL);
+    add_header(response, MHD_HTTP_HEADER_CONTENT_SECURITY_POLICY, reply->security_policy);
     add_header(response, "X-Content-Type-Options", "nosniff");
 }
 

@@ -85,6 +85,9 @@ static const kg_route routes[] = {
     {kg_handle_openapi,
      {"GET", "/openapi.json", "openapi", "Get this document", &kg_no_query, .reply = &any_object,
       .traits = KG_PUBLIC}},
+    {kg_handle_page, {"GET", "/", .query = &kg_no_query, .traits = KG_PUBLIC | KG_CACHED}},
+    {kg_handle_asset,
+     {"GET", "/assets/{file}", .query = &kg_no_query, .traits = KG_PUBLIC | KG_CACHED}},
 };
 
 enum { ROUTE_COUNT = sizeof routes / sizeof *routes };
@@ -115,13 +118,14 @@ bool kg_handle_openapi(kg_exchange *x)
 {
     kg_openapi document = kg_openapi_begin();
     for (size_t r = 0; r < ROUTE_COUNT; r++)
-        kg_openapi_add(&document, &routes[r].operation);
+        if (routes[r].operation.id) /* the dashboard's files are no part of the API */
+            kg_openapi_add(&document, &routes[r].operation);
     kg_json_value(&x->reply.text, document.root);
     return true;
 }
 
 typedef struct {
-    const char *name, *id;
+    const char *name, *id, *file;
 } path_parts;
 
 static bool matches(const char *pattern, const char *path, path_parts *parts)
@@ -131,6 +135,10 @@ static bool matches(const char *pattern, const char *path, path_parts *parts)
             if (*pattern++ != *path++)
                 return false;
             continue;
+        }
+        if (strcmp(pattern, "{file}") == 0) {
+            parts->file = path;
+            return true;
         }
         const bool is_id = kg_starts_with(pattern, "{id}");
         const size_t length = is_id ? strspn(path, "0123456789") : strcspn(path, "/");
@@ -151,7 +159,7 @@ bool kg_route_find(kg_exchange *exchange, const char *method, const char *path,
     method = strcmp(method, "HEAD") == 0 ? "GET" : method;
     for (size_t r = 0; r < ROUTE_COUNT; r++) {
         const kg_operation *operation = &routes[r].operation;
-        path_parts parts = {"", ""};
+        path_parts parts = {"", "", ""};
         if (!matches(operation->path, path, &parts))
             continue;
         if (strcmp(operation->method, method) != 0) {
@@ -161,6 +169,7 @@ bool kg_route_find(kg_exchange *exchange, const char *method, const char *path,
         }
         exchange->name = kg_copy_bytes(arena, parts.name, strcspn(parts.name, "/"));
         exchange->id = strtoll(parts.id, NULL, 10);
+        exchange->file = kg_copy_text(arena, parts.file);
         *route = &routes[r];
         return true;
     }
