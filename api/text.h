@@ -22,7 +22,8 @@ void kg_put_char(kg_text *text, char c);
 char *kg_copy_bytes(kg_arena *arena, const char *bytes, size_t size);
 /* NULL for NULL. */
 char *kg_copy_text(kg_arena *arena, const char *string);
-__attribute__((format(printf, 2, 3))) char *kg_format(kg_arena *arena, const char *format, ...);
+__attribute__((format(printf, 2, 3), nonnull)) char *kg_format(kg_arena *arena, const char *format,
+                                                               ...);
 
 /* Either may be NULL. */
 bool kg_same_text(const char *a, const char *b);
