@@ -77,7 +77,8 @@ static void join(forest *self, size_t a, size_t b, size_t wanted)
 {
     a = root_of(self->parents, a);
     b = root_of(self->parents, b);
-    const size_t large = (size_t)(self->sizes[a] >= self->fewest) + (self->sizes[b] >= self->fewest);
+    const size_t large =
+        (size_t)(self->sizes[a] >= self->fewest) + (self->sizes[b] >= self->fewest);
     if (a == b || (large == 2 && self->large_count <= wanted))
         return;
     self->parents[b] = a;

@@ -87,7 +87,8 @@ void kg_gate_fit(kg_arena *arena, kg_gate *gate, const kg_dataset *data, kg_valu
     const size_t width = gate->trend.width, experts = gate->coefficients.columns;
     double *spreads = kg_doubles(arena, width);
     for (size_t f = 0; f < width; f++)
-        spreads[f] = gate->trend.functions[f].term > KG_TERM_LINEAR ? freedom.quadratic : freedom.linear;
+        spreads[f] =
+            gate->trend.functions[f].term > KG_TERM_LINEAR ? freedom.quadratic : freedom.linear;
     size_t *wanted = KG_NEW(arena, size_t, values.count);
     regression self = {{width, values.count, width, kg_doubles(arena, width * values.count)},
                        wanted,
