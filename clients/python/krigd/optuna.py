@@ -50,7 +50,7 @@ class _Mirror:
             self.told.update(trial.number for trial in batch)
 
 
-class KrigdSampler(optuna.samplers.BaseSampler):
+class KrigdSampler(optuna.samplers.BaseSampler):  # type: ignore[misc, unused-ignore]
     """Lets krigd choose every parameter that an earlier trial has shown. A new one is drawn.
 
     `settings` are further keys for the spec, such as `search` or `model`.
@@ -73,7 +73,7 @@ class KrigdSampler(optuna.samplers.BaseSampler):
         return {name: value for name, value in vars(self).items() if name != "_lock"}
 
     def __setstate__(self, state: Json) -> None:
-        vars(self).update(state, _lock=threading.Lock())
+        self.__dict__.update(state, _lock=threading.Lock())
 
     @property
     def mirror(self) -> Study | None:
