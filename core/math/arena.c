@@ -38,7 +38,8 @@ _Noreturn void kg_arena_escape(kg_arena *arena)
 static size_t admit(kg_arena *arena, size_t header, size_t count, size_t size)
 {
     const size_t limit = arena->limit ? arena->limit : SIZE_MAX / 2;
-    if ((size && count > limit / size) || arena->held + header + count * size > limit)
+    const size_t held = arena->pool ? atomic_load(arena->pool) : arena->held;
+    if ((size && count > limit / size) || held + header + count * size > limit)
         kg_arena_escape(arena);
     return header + count * size;
 }
@@ -50,6 +51,8 @@ static char *keep(kg_arena *arena, kg_block *block, size_t size)
     *block = (kg_block){.older = arena->newest, .size = size};
     arena->newest = block;
     arena->held += size;
+    if (arena->pool)
+        atomic_fetch_add(arena->pool, size);
     return (char *)block;
 }
 
@@ -88,6 +91,8 @@ void kg_arena_release(kg_arena *arena, kg_mark mark)
         kg_block *block = arena->newest;
         arena->newest = block->older;
         arena->held -= block->size;
+        if (arena->pool)
+            atomic_fetch_sub(arena->pool, block->size);
         free(block);
     }
 }

@@ -10,6 +10,7 @@
 #include "core/error.h"
 
 #include <setjmp.h>
+#include <stdatomic.h>
 #include <stddef.h>
 
 typedef struct kg_block kg_block;
@@ -17,6 +18,7 @@ typedef struct kg_block kg_block;
 typedef struct {
     size_t limit; /* bytes; 0 for none */
     size_t held;
+    atomic_size_t *pool; /* if not NULL, what it and others hold together, which the limit bounds */
     kg_block *newest;
     jmp_buf *escape;
 } kg_arena;

@@ -35,9 +35,10 @@ void kg_parallel(const kg_resources *resources, size_t count,
         return;
     }
     job *jobs = KG_NEW(arena, job, count);
-    const size_t room = arena->limit ? arena->limit - arena->held + 1 : 0;
+    atomic_size_t held = arena->held;
+    const kg_arena own = {.limit = arena->limit, .pool = arena->pool ? arena->pool : &held};
     for (size_t i = 0; i < count; i++)
-        jobs[i] = (job){.task = task, .context = context, .index = i, .arena.limit = room};
+        jobs[i] = (job){.task = task, .context = context, .index = i, .arena = own};
     resources->executor.run(resources->executor.self, count, run_job, jobs);
 
     bool failed = false;
@@ -45,6 +46,6 @@ void kg_parallel(const kg_resources *resources, size_t count,
         kg_arena_adopt(arena, &jobs[i].arena);
         failed |= jobs[i].status != KG_OK;
     }
-    if (failed || (arena->limit && arena->held > arena->limit))
+    if (failed)
         kg_arena_escape(arena);
 }

@@ -56,11 +56,14 @@ static kg_trend_kind trend_for(const options *open)
     /* Whoever fixes the kernel's variance means it to be the whole of the variation. */
     if (settings->mean == KG_MEAN_AUTO && settings->signal_variance.given)
         return KG_TREND_CONSTANT;
-    /* Tasks share only the kernel, so a richer trend would keep what they could teach each other.
-     */
-    if (settings->mean == KG_MEAN_AUTO && open->several_tasks)
-        return KG_TREND_LINEAR;
     return trends[settings->mean];
+}
+
+/* Tasks share only the kernel, so a rich trend keeps from them what they could teach each other. */
+static bool allows_trend(const options *open, kg_trend_kind trend)
+{
+    const bool plainer = open->several_tasks && trend_for(open) == KG_TREND_QUADRATIC;
+    return trend == trend_for(open) || (plainer && trend == KG_TREND_LINEAR);
 }
 
 static bool allows_warp(const options *open, kg_warp_kind warp)
@@ -85,7 +88,7 @@ static bool allows(const options *open, const kg_form *form)
     const bool levels = form->correlated_levels
                             ? open->can_correlate && settings->categorical != KG_ONE_HOT
                             : !open->can_correlate || settings->categorical != KG_CORRELATION;
-    return kernel && levels && form->trend == trend_for(open) && allows_warp(open, form->warp) &&
+    return kernel && levels && allows_trend(open, form->trend) && allows_warp(open, form->warp) &&
            (!form->log_inputs || open->can_log) && (!form->sheared || open->can_shear);
 }
 
@@ -95,7 +98,7 @@ static kg_form first_form(const options *open)
     return (kg_form){
         .kernel = settings->kernel ? settings->kernel : KG_MATERN52,
         .warp = allows_warp(open, KG_WARP_NONE) ? KG_WARP_NONE : KG_WARP_LOG,
-        .trend = trend_for(open),
+        .trend = allows_trend(open, KG_TREND_LINEAR) ? KG_TREND_LINEAR : trend_for(open),
         .correlated_levels = open->can_correlate && settings->categorical == KG_CORRELATION,
     };
 }
@@ -189,6 +192,13 @@ static bool try_other_metric(const options *open, candidate *entry)
     return true;
 }
 
+static bool try_other_trend(const options *open, candidate *entry)
+{
+    (void)open;
+    entry->form.trend = entry->form.trend == KG_TREND_LINEAR ? KG_TREND_QUADRATIC : KG_TREND_LINEAR;
+    return true;
+}
+
 static bool try_other_levels(const options *open, candidate *entry)
 {
     (void)open;
@@ -232,9 +242,9 @@ static bool try_cold_start(const options *open, candidate *entry)
 }
 
 static bool (*const challenges[])(const options *open, candidate *entry) = {
-    try_other_noise,  try_floor,        try_ceiling,      try_log,        try_other_kernel,
-    try_other_levels, try_no_warp,      try_other_inputs, try_cold_start, try_asinh,
-    try_other_metric, try_rough_kernel, try_pruning,
+    try_other_noise,  try_floor,        try_ceiling,      try_log,         try_other_kernel,
+    try_other_levels, try_no_warp,      try_other_inputs, try_cold_start,  try_asinh,
+    try_other_metric, try_rough_kernel, try_pruning,      try_other_trend,
 };
 enum { CHALLENGE_COUNT = sizeof challenges / sizeof challenges[0] };
 
