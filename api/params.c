@@ -150,6 +150,8 @@ bool kg_points_decode(kg_scope *scope, const kg_spec *spec, const json_t *list, 
                       const double **points)
 {
     const size_t count = json_array_size(list), width = spec->variables.count;
+    if (!kg_afford(scope, count * width * sizeof(double), "reading so many points"))
+        return false;
     double *rows = kg_doubles(&scope->arena, count * width);
     *points = rows;
     for (size_t i = 0; i < count; i++)

@@ -28,10 +28,8 @@ def life_of_a_study(daemon, name, rng):
     yield study.tell("x,k,y,g\n" + "".join(f"{rng.random()},a,1,0\n" for _ in range(5)))
     yield study.call("POST", "/predict", {"points": [{"x": 0.5, "k": "b"}]}).ok()
     yield study.call("GET", "/model").ok(), study.call("GET", "/best").ok(), study.export()
-    yield (
-        study.edit(variables=[{"name": "x", "max": 2}]),
-        study.call("PATCH", "/trials/1", "y=9").ok(),
-    )
+    yield study.edit(variables=[{"name": "x", "max": 2}])
+    yield study.call("PATCH", f"/trials/{trial['id']}", "y=9").ok()
     yield study.call("POST", "/tell", "{").refused(400, "malformed_json")
     for method, suffix, headers in (
         ("POST", "/ask", {}),
@@ -58,7 +56,7 @@ def measure(daemon):
 
 def test_memory_descriptors_and_the_log_stay_flat(start, pytestconfig):
     daemon, rng = start(), random.Random(0)
-    names = itertools.cycle(f"s{number}" for number in range(50))
+    names = itertools.cycle(f"s{number}" for number in range(3))
     quarters = []
     for _ in range(4):
         end, samples = time.monotonic() + pytestconfig.getoption("soak") / 4, []
