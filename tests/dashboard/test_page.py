@@ -91,7 +91,7 @@ def test_a_token_is_asked_for_and_kept(page, daemon):
 
 def test_a_missing_study_says_so(page, daemon):
     page.open(daemon, "studies/nowhere")
-    page.shows("There is no such study", "nowhere")
+    page.shows("There is no such study", "All studies")
     page.expect_refusals(404)
 
 

@@ -28,12 +28,13 @@ const signOut = button(
 let leaving = new AbortController();
 
 function show(view, ...parts) {
+  const focus = document.activeElement.closest(".tabs") ? ".tabs [aria-current]" : "[autofocus]";
   leaving.abort();
   leaving = new AbortController();
   document.title = "krigd";
   signOut.hidden = !hasToken();
   fill(main, view(leaving.signal, ...parts));
-  (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
+  (main.querySelector(focus) ?? main).focus({ preventScroll: true });
   scrollTo(0, 0);
 }
 

@@ -14,9 +14,11 @@ export function loading() {
 }
 
 export function refusal(error) {
-  const title =
-    error.code === "unknown_study" ? "There is no such study" : "krigd refused the request";
-  return emptyState(title, error.message, linkButton("All studies", "#/"));
+  const [title, text] =
+    error.code === "unknown_study"
+      ? ["There is no such study", "Its name may be misspelt, or it has been deleted."]
+      : ["krigd refused the request", error.message];
+  return emptyState(title, text, linkButton("All studies", "#/"));
 }
 
 export function noResults(study, text) {

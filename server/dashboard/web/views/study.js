@@ -30,7 +30,6 @@ function tabLinks(study, current) {
         {
           href: `#/studies/${study.name}${key && "/"}${key}`,
           "aria-current": key === current && "page",
-          autofocus: key === current && key !== "",
         },
         label,
       ),

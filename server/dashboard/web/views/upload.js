@@ -52,7 +52,7 @@ export function uploadCard(study) {
   });
   // Without this, choosing the same file again after mending it would count as no change.
   file.onclick = clear;
-  const pasted = el("textarea", { rows: 2, spellcheck: "false", oninput: () => choose(file) });
+  const pasted = el("textarea", { rows: 3, spellcheck: "false", oninput: () => choose(file) });
   const charset = select(CHARSETS, "", check);
   const decimal = select(DECIMALS, "", check);
 
