@@ -68,7 +68,6 @@ static bool parse_row(kg_csv_reader *reader, unsigned char options, row_state *r
     struct csv_parser parser;
     (void)csv_init(&parser, options | CSV_REPALL_NL);
     csv_set_delim(&parser, (unsigned char)reader->delimiter);
-    csv_set_blk_size(&parser, BUFFER_GROWTH);
     *row = (row_state){.reader = reader, .free = reader->buffer};
     reader->count = 0;
     reader->line = reader->next_line;
@@ -76,6 +75,7 @@ static bool parse_row(kg_csv_reader *reader, unsigned char options, row_state *r
     bool sound = true;
     while (sound && !row->ended && *reader->rest) {
         const size_t length = line_length(reader->rest);
+        csv_set_blk_size(&parser, length > BUFFER_GROWTH ? length : BUFFER_GROWTH);
         sound = csv_parse(&parser, reader->rest, length, on_cell, on_row_end, row) == length;
         reader->rest += length;
         reader->next_line++;
@@ -86,10 +86,17 @@ static bool parse_row(kg_csv_reader *reader, unsigned char options, row_state *r
     return sound;
 }
 
+static void skip_empty_lines(kg_csv_reader *reader)
+{
+    for (; *reader->rest == '\r' || *reader->rest == '\n'; reader->next_line++)
+        reader->rest += reader->rest[0] == '\r' && reader->rest[1] == '\n' ? 2 : 1;
+}
+
 kg_csv_step kg_csv_next(kg_csv_reader *reader)
 {
     row_state row = {0};
     while (*reader->rest && !row.filled) {
+        skip_empty_lines(reader);
         const kg_csv_reader start = *reader;
         if (!parse_row(reader, 0, &row))
             return KG_CSV_BAD_QUOTE;

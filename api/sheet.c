@@ -60,6 +60,8 @@ static header find_header(kg_arena *arena, const kg_spec *spec, const char *text
     const kg_csv_reader start = kg_csv_open(arena, text, ',');
     header best = {0};
     for (const char *delimiter = ",;\t|"; *delimiter; delimiter++) {
+        if (*delimiter != start.delimiter && !strchr(text, *delimiter))
+            continue;
         kg_csv_reader reader = start;
         reader.delimiter = *delimiter;
         for (size_t r = 0;
@@ -168,7 +170,9 @@ bool kg_sheet_decode(kg_scope *scope, const kg_spec *spec, const char *text,
                      const kg_flat_options *options, kg_tell *tell)
 {
     kg_arena *arena = &scope->arena;
-    kg_expect(scope, KG_MOST_COLUMNS * sizeof(char *) + strlen(text));
+    /* The longest row is held twice: by libcsv, and by the reader. */
+    if (!kg_afford(scope, KG_MOST_COLUMNS * sizeof(char *) + 2 * strlen(text), "reading this CSV"))
+        return false;
     header head = find_header(arena, spec, text);
     if (head.known == 0)
         return KG_REFUSE(scope, KG_FAULT_MALFORMED_CSV, NULL,

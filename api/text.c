@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unicase.h>
 
-enum { FIRST_CAPACITY = 1000, WORDS_LISTED = 12, LONGEST_COMPARED = 64 };
+enum { FIRST_CAPACITY = 1000, WORDS_LISTED = 12, LONGEST_COMPARED = 64, LONGEST_FOLDED = 4096 };
 
 void kg_text_reserve(kg_text *text, size_t more)
 {
@@ -106,10 +106,27 @@ bool kg_is_blank(const char *text)
     return size == 0;
 }
 
+/* Far quicker than the general way. NULL if the text is not ASCII. */
+static const char *fold_ascii(kg_arena *arena, const char *text, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        if (!isascii((unsigned char)text[i]))
+            return NULL;
+    char *folded = kg_alloc(arena, size + 1, 1);
+    for (size_t i = 0; i < size; i++)
+        folded[i] = (char)tolower((unsigned char)text[i]);
+    return folded;
+}
+
 const char *kg_fold(kg_arena *arena, const char *text)
 {
     size_t size = strlen(text);
     kg_trim(&text, &size);
+    if (size > LONGEST_FOLDED)
+        return kg_copy_bytes(arena, text, size);
+    const char *ascii = fold_ascii(arena, text, size);
+    if (ascii)
+        return ascii;
     size_t room = 4 * size; /* folding at most triples a text */
     uint8_t *buffer = kg_alloc(arena, room + 1, 1);
     uint8_t *folded = u8_casefold((const uint8_t *)text, size, NULL, UNINORM_NFC, buffer, &room);

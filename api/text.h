@@ -32,7 +32,8 @@ bool kg_starts_with(const char *text, const char *prefix);
 /* Narrows *start and *size to leave out white space at both ends. */
 void kg_trim(const char **start, size_t *size);
 bool kg_is_blank(const char *text);
-/* The form in which texts are equal if they differ only in case or in surrounding space. */
+/* The form in which texts are equal if they differ only in case or in surrounding space.
+ * One of many thousand bytes, which nobody has typed, keeps its case. */
 const char *kg_fold(kg_arena *arena, const char *text);
 
 /* The index of a word in a list that ends in NULL, or -1. */

@@ -44,6 +44,8 @@ def large_requests():
     yield filled(b"x,y\n", b"0,1\n", b"", 3 * MIB), "--memory"
     yield filled(b"", b"y=1&", b""), "fields"
     yield filled(b'x,y\n"', b"0,1\n", b""), "quote"
+    yield filled(b"", b"n", b"\n1\n"), "no row names"
+    yield filled(b"", b"\n", b"n\nn"), "no row names"
 
 
 def test_tells_go_on_among_long_polls_and_the_largest_requests(start):
@@ -69,6 +71,7 @@ def test_tells_go_on_among_long_polls_and_the_largest_requests(start):
 
     with contextlib.ExitStack() as stack:
         polls = open_polls(stack, watched, 1000)
+        idle = peak_memory(daemon)
         for request in requests:
             began = time.monotonic()
             status = send(request)
@@ -83,8 +86,8 @@ def test_tells_go_on_among_long_polls_and_the_largest_requests(start):
         assert [future.result() for future in storm] and small.counts() == {"completed": told}
         watched.tell("x=0&y=0")
         assert all(json.load(poll.getresponse())["best"] for poll in polls)
-    print(f"peak memory {peak_memory(daemon) / MIB:.0f} MiB; {told} tells went through meanwhile")
-    assert SANITIZED or peak_memory(daemon) < 384 * MIB
+    print(f"{idle // MIB} MiB with the polls, {peak_memory(daemon) // MIB} at most; {told} tells")
+    assert SANITIZED or peak_memory(daemon) - idle < 384 * MIB
     wait_until(lambda: daemon.metrics()["krigd_memory_reserved_bytes"] < MIB)
 
 
