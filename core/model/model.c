@@ -130,7 +130,8 @@ static kg_status gather(const fitting *self, size_t output, const double *focus)
     const size_t most_exact = most_exact_rows(self->problem);
     /* Close neighbours in a large study's sample are what tells noise from detail. */
     const bool large = self->model->evidence.completed_count > most_exact;
-    const kg_selection selection = {SIZE_MAX, KG_SAMPLE_ROWS, large ? focus : NULL, large * 0.3};
+    const kg_selection selection = {SIZE_MAX, KG_SAMPLE_ROWS, large ? focus : NULL,
+                                    .focus_share = large * 0.3};
     kg_dataset *data = KG_NEW(arena, kg_dataset, 1);
     *data = kg_dataset_select(arena, &self->model->evidence, output, &selection);
     if (data->row_count < FEWEST_WARPED_ROWS || !kg_dataset_varies(data))

@@ -61,17 +61,34 @@ static kg_effort effort_for(kg_arena *arena, const kg_dataset *data, size_t resu
                       results >= memory->fitted_at && results < 2 * memory->fitted_at;
     if (!warm)
         return COLD_FIT;
-    const bool due = results - memory->fitted_at > data->row_count / ROWS_PER_SKIPPED_FIT;
+    const bool due =
+        results - memory->fitted_at > kg_fewer(results, data->row_count) / ROWS_PER_SKIPPED_FIT;
     return due || !(stretch < NEW_RANGE) ? WARM_FIT : (kg_effort){0};
 }
 
-static kg_surrogate *fit_dataset(kg_arena *arena, const fitting *self, const kg_dataset *data,
-                                 kg_memory *memory)
+/* What the hyperparameters are fitted to. Curvature shows only between trials, so gradients in
+ * many variables are thinned to leave room for several. */
+static kg_dataset sample_of(kg_arena *arena, const fitting *self, size_t output,
+                            const kg_dataset *data)
 {
+    if (data->row_count <= KG_SAMPLE_ROWS || data->rows[1].direction == KG_VALUE)
+        return kg_prefix(data, KG_SAMPLE_ROWS);
+    kg_selection thinned = self->selection;
+    thinned.most_rows = KG_SAMPLE_ROWS;
+    thinned.most_derivatives = KG_SAMPLE_ROWS / 8;
+    kg_dataset sample = kg_dataset_select(arena, self->evidence, output, &thinned);
+    sample.members = data->members;
+    return sample;
+}
+
+static kg_surrogate *fit_dataset(kg_arena *arena, const fitting *self, size_t output,
+                                 const kg_dataset *data)
+{
+    kg_memory *memory = &self->memories[output];
     const size_t results = self->evidence->completed_count + self->evidence->failed_count;
     const kg_effort effort = effort_for(arena, data, results, memory);
     if (effort.evaluations) {
-        const kg_dataset sample = kg_prefix(data, self->selection.ordered_from);
+        const kg_dataset sample = sample_of(arena, self, output, data);
         memory->fitted_at = results;
         memory->fitted_range = half_range(data);
         if (kg_choose(arena, &sample, effort, &memory->choice) == -INFINITY)
@@ -96,7 +113,7 @@ static void fit_output(kg_arena *arena, void *context, size_t output)
     *data = kg_dataset_select(arena, evidence, output, &self->selection);
     if (!kg_dataset_varies(data))
         return;
-    const kg_surrogate *surrogate = fit_dataset(arena, self, data, &self->memories[output]);
+    const kg_surrogate *surrogate = fit_dataset(arena, self, output, data);
     for (size_t member = 0; surrogate && member < members; member++)
         self->surrogates[outputs[member]] = kg_surrogate_member(arena, surrogate, member);
 }
@@ -108,7 +125,7 @@ kg_surrogate **kg_fit_models(const kg_resources *resources, const kg_evidence *e
     const size_t most_rows = kg_most_search_rows(problem);
     fitting self = {
         .evidence = evidence,
-        .selection = {most_rows, KG_SAMPLE_ROWS, focus, 0.5},
+        .selection = {most_rows, KG_SAMPLE_ROWS, focus, .focus_share = 0.5},
         .spare = spare,
         .memories = memories,
         .surrogates = KG_NEW(resources->arena, kg_surrogate *, problem->output_count + 1),

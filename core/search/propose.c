@@ -10,7 +10,7 @@
 
 enum { MOST_LEADERS = 64, MOST_FRONT_CANDIDATES = 1000 };
 /* Of the automatic design. With a fidelity most of it is cheap, and so it can be larger. */
-enum { SMALLEST_DESIGN = 4, LARGEST_DESIGN = 20, CHEAP_DESIGN_FACTOR = 3 };
+enum { SMALLEST_DESIGN = 4, LARGEST_DESIGN = 20, CHEAP_DESIGN_FACTOR = 3, GRADIENT_DESIGN = 2 };
 /* A pending trial is taken for forgotten once this many later ones have come back, plus two for
  * each that is pending. */
 enum { OVERTAKEN_BY = 6 };
@@ -31,6 +31,21 @@ static size_t design_size(const kg_problem *problem)
     const size_t variables = problem->space.count;
     const size_t size = kg_fewer(kg_more(SMALLEST_DESIGN, variables + 1), LARGEST_DESIGN);
     return kg_space_fidelity(&problem->space) < variables ? CHEAP_DESIGN_FACTOR * size : size;
+}
+
+/* A gradient tells as much as a design around its point, which is then not worth running. */
+static bool gradients_replace_design(const kg_evidence *evidence)
+{
+    size_t told = 0;
+    for (size_t t = 0; t < kg_fewer(evidence->count, LARGEST_DESIGN); t++) {
+        const kg_trial *trial = &evidence->trials[t];
+        const size_t count = evidence->problem->output_count * evidence->problem->space.count;
+        size_t known = 0;
+        for (size_t i = 0; trial->outcome == KG_COMPLETED && trial->gradients && i < count; i++)
+            known += isnan(trial->gradients[i]) ? 0 : 1;
+        told += known > count / 2 ? 1 : 0;
+    }
+    return !evidence->problem->search.initial_size && told >= GRADIENT_DESIGN;
 }
 
 /* The latest trials that are still expected back. */
@@ -146,7 +161,9 @@ static kg_status propose(void *context)
     self->proposal->state = self->request->state;
 
     /* A model of the first few results would only mislead a whole batch. */
-    const size_t design = design_size(self->problem), wanted = self->request->count;
+    const size_t design =
+        gradients_replace_design(&evidence) ? GRADIENT_DESIGN : design_size(self->problem);
+    const size_t wanted = self->request->count;
     const size_t enough = kg_more(2, kg_fewer(design, self->problem->space.count + 1) / 2 + 1);
     const size_t planned = design - kg_fewer(design, batch.taken_count);
     const bool early = evidence.completed_count < enough;

@@ -5,7 +5,8 @@
 
 #include <math.h>
 
-enum { SWAPS_PER_POINT = 16 };
+/* A design is made again for each ask, so a large one gets fewer swaps: each visits every point. */
+enum { SWAPS_PER_POINT = 16, MOST_VISITS = 400000 };
 /* Designs past this are so wide that all their distances are much the same. */
 static const double MAX_IMPROVED_WORK = 1e8;
 /* Keeps the crowding of equal points finite. */
@@ -100,7 +101,8 @@ static void spread(kg_arena *arena, hypercube *cube, kg_random *random)
             cube->distances[a * count + b] = cube->distances[b * count + a] = kg_squared_distance(
                 dimension, &cube->units[a * dimension], &cube->units[b * dimension]);
     }
-    for (size_t attempt = 0; attempt < SWAPS_PER_POINT * count; attempt++) {
+    for (size_t attempt = 0; attempt < SWAPS_PER_POINT * count && attempt * count < MOST_VISITS;
+         attempt++) {
         const size_t a = pick_crowded(cube, random);
         const size_t b = (a + 1 + kg_random_below(random, count - 1)) % count;
         try_swap(cube, a, b, kg_random_below(random, dimension));

@@ -39,6 +39,7 @@ typedef struct {
     size_t ordered_from;
     const double *focus; /* a unit point whose neighbours take a share of each prefix; or NULL */
     double focus_share;
+    size_t most_derivatives; /* of each result; 0 for all */
 } kg_selection;
 
 /* Describes a member by those of the rows that are its own. */

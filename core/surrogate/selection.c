@@ -10,7 +10,10 @@ typedef struct {
     size_t member_count;
     const size_t *outputs;
     size_t count, capacity;
-    kg_row *rows; /* NULL to count only */
+    bool has_room;          /* for all the rows */
+    size_t derivative_room; /* how many more derivative rows may be added */
+    size_t derivative_step; /* they are taken in every so many variables */
+    kg_row *rows;           /* NULL to count only */
 } gathering;
 
 static void add_row(gathering *self, kg_row row)
@@ -25,7 +28,7 @@ static void add_derivatives(gathering *self, kg_row row, size_t output)
     const kg_space *space = &self->evidence->problem->space;
     const kg_trial *trial = &self->evidence->trials[row.trial];
     row.variance = NAN;
-    for (size_t v = 0; v < space->count; v++) {
+    for (size_t v = 0; v < space->count && self->derivative_room; v += self->derivative_step) {
         const kg_variable *variable = &space->variables[v];
         const double told = trial->gradients[output * space->count + v];
         const bool numeric = variable->type == KG_FLOAT || variable->type == KG_INT;
@@ -33,11 +36,12 @@ static void add_derivatives(gathering *self, kg_row row, size_t output)
             continue;
         row.direction = v;
         row.derivative = told * kg_variable_slope(variable, row.point[v]);
+        self->derivative_room--;
         add_row(self, row);
     }
 }
 
-static void add_trial(gathering *self, size_t index)
+static void add_trial(gathering *self, size_t index, bool with_derivatives)
 {
     const kg_evidence *evidence = self->evidence;
     const kg_trial *trial = &evidence->trials[index];
@@ -56,7 +60,7 @@ static void add_trial(gathering *self, size_t index)
             .trial = index,
         };
         add_row(self, row);
-        if (told && trial->gradients)
+        if (told && trial->gradients && with_derivatives)
             add_derivatives(self, row, output);
     }
 }
@@ -86,7 +90,7 @@ static void add_in_order(kg_arena *arena, gathering *self, size_t count, const s
             ++*next;
         taken[**next] = true;
         near += focus;
-        add_trial(self, trials[**next]);
+        add_trial(self, trials[**next], focus || !selection->focus || self->has_room);
     }
 }
 
@@ -115,35 +119,49 @@ kg_member kg_member_of(const kg_output *output, size_t member, size_t count, con
     return range;
 }
 
+/* Lists the trials that have a row, and leaves the number of all rows in count. */
+static size_t survey(gathering *self, size_t *trials)
+{
+    size_t count = 0;
+    for (size_t t = 0; t < self->evidence->count; t++) {
+        const size_t before = self->count;
+        add_trial(self, t, true);
+        if (self->count > before)
+            trials[count++] = t;
+    }
+    return count;
+}
+
 kg_dataset kg_dataset_select(kg_arena *arena, const kg_evidence *evidence, size_t output,
                              const kg_selection *selection)
 {
     const kg_problem *problem = evidence->problem;
     size_t *outputs = KG_NEW(arena, size_t, problem->output_count + 1);
-    gathering self = {evidence, kg_coupled_outputs(problem, output, outputs), outputs, 0, 0, NULL};
-    for (size_t t = 0; t < evidence->count; t++)
-        add_trial(&self, t);
+    size_t *trials = KG_NEW(arena, size_t, evidence->count);
+    const size_t most_derivatives =
+        selection->most_derivatives ? selection->most_derivatives : SIZE_MAX;
+    gathering self = {evidence, kg_coupled_outputs(problem, output, outputs), outputs,
+                      .derivative_room = SIZE_MAX,
+                      .derivative_step = 1 + (problem->space.count - 1) / most_derivatives};
+    const size_t count = survey(&self, trials);
+    const size_t values = self.count - (SIZE_MAX - self.derivative_room);
+
     const bool signs = output == problem->output_count;
     const size_t most_rows = kg_fewer(selection->most_rows, signs ? KG_MOST_SIGNS : SIZE_MAX);
     const bool in_order = self.count > kg_fewer(selection->ordered_from, most_rows);
+    self.has_room = self.count <= most_rows;
     self.capacity = kg_fewer(self.count, most_rows);
-    kg_row *rows = KG_NEW(arena, kg_row, self.capacity);
+    /* In many variables a few gradients would crowd out every other result. */
+    self.derivative_room = self.capacity - kg_fewer(values, self.capacity / 4);
+    self.count = 0;
+    kg_row *rows = self.rows = KG_NEW(arena, kg_row, self.capacity);
 
     const kg_mark mark = kg_arena_mark(arena);
-    size_t *trials = KG_NEW(arena, size_t, evidence->count), count = 0;
-    for (size_t t = 0; t < evidence->count; t++) {
-        self.count = 0;
-        add_trial(&self, t);
-        if (self.count)
-            trials[count++] = t;
-    }
-    self.count = 0;
-    self.rows = rows;
     if (in_order)
         add_in_order(arena, &self, count, trials, selection);
     for (size_t i = 0; !in_order && i < count; i++)
-        add_trial(&self, trials[i]);
-    self.count = self.capacity;
+        add_trial(&self, trials[i], true);
+    self.count = kg_fewer(self.count, self.capacity);
     kg_arena_release(arena, mark);
 
     kg_member *members = KG_NEW(arena, kg_member, self.member_count);

@@ -1,11 +1,23 @@
 """How few evaluations the search needs, at its defaults and under each setting."""
 
+import itertools
 import math
 from statistics import median
 
 import numpy as np
 import pytest
-from searching import BRANIN, FORRESTER, G24, WING, error, evaluations_needed, in_unit_box, run
+from harness import real, spec
+from searching import (
+    BRANIN,
+    FORRESTER,
+    G24,
+    WING,
+    error,
+    evaluations_needed,
+    in_unit_box,
+    run,
+    steps,
+)
 
 
 @pytest.fixture
@@ -102,3 +114,19 @@ def test_the_local_phase_polishes_the_basin_it_is_in(create):
 def test_the_search_turns_local_by_itself(create):
     origins = [trial["origin"] for trial in run(create(BRANIN.spec(1)), BRANIN.evaluate, 60)]
     assert list(dict.fromkeys(origins)) == ["initial", "global", "local"]
+
+
+def test_gradients_in_many_variables_replace_the_design(create):
+    names = [f"x{i}" for i in range(40)]
+
+    def evaluate(params):
+        return {"y": sum(math.cosh(3 * params[name] - i / 20) - 1 for i, name in enumerate(names))}
+
+    def gradients(params):
+        slopes = {name: 3 * math.sinh(3 * params[name] - i / 20) for i, name in enumerate(names)}
+        return {"y": slopes}
+
+    study = create(spec(*map(real, names)))
+    trials = list(itertools.islice(steps(study, evaluate, gradients), 16))
+    assert [trial["origin"] for trial in trials].count("initial") == 2
+    assert min(trial["results"]["y"] for trial in trials) < 0.02 * trials[0]["results"]["y"]
