@@ -4,7 +4,7 @@
 #include "core/math/vector.h"
 #include "core/search/basins.h"
 
-enum { EARLY_RESULTS = 12, MOST_NEIGHBOURS = 12 };
+enum { EARLY_RESULTS = 12, MOST_NEIGHBOURS = 12, MOST_INFEASIBLE = 24 };
 /* With this many variables the far field is too vast to pay, so most asks keep to a trust region.
  */
 enum { MANY_VARIABLES = 20, GLOBAL_EVERY = 4 };
@@ -114,8 +114,21 @@ static kg_origin look_elsewhere(kg_plan plan, double *point)
     return found ? KG_ORIGIN_GLOBAL : KG_ORIGIN_FALLBACK;
 }
 
+/* The objective usually pulls against the constraints, and a model that errs on its side keeps
+ * the search just outside them. So if that goes on, every second ask leaves it out. */
+static bool starved_of_feasibility(const kg_plan *plan)
+{
+    const size_t patience = kg_fewer(3 * (plan->merit.dimension + 1), MOST_INFEASIBLE);
+    return !plan->outlook->feasible_count && plan->merit.limit_count &&
+           plan->outlook->evidence->completed_count >= patience && plan->turn % 2;
+}
+
 static kg_origin search_by_default(kg_plan *plan, double *point)
 {
+    if (starved_of_feasibility(plan)) {
+        plan->merit.goal_count = 0;
+        return isnan(kg_plan_maximize(plan, point)) ? KG_ORIGIN_FALLBACK : KG_ORIGIN_GLOBAL;
+    }
     temper_doubt(plan);
     const bool boxed = plan->merit.dimension >= MANY_VARIABLES && plan->turn % GLOBAL_EVERY;
     if (boxed)
