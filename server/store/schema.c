@@ -93,8 +93,10 @@ static bool migrate(sqlite3 *handle, int version)
 bool kg_schema_check(kg_db *db, int *version, kg_error *error)
 {
     identity file = {0};
-    if (read_identity(db->handle, &file) != SQLITE_OK)
-        return kg_db_refuse(error, sqlite3_errmsg(db->handle));
+    const int code = read_identity(db->handle, &file);
+    if (code != SQLITE_OK)
+        return kg_db_refuse(error,
+                            kg_db_is_full(code) ? "its disk is full" : sqlite3_errmsg(db->handle));
     const bool empty = !file.tables && !file.application && !file.version;
     if (!empty && (file.application != APPLICATION_ID || file.version < 1))
         return kg_db_refuse(error, "it is the database of another program");

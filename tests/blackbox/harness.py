@@ -94,6 +94,7 @@ class Daemon:
             self.process.send_signal(how)
             status = self.process.wait(60)
             assert status == (-how if how == signal.SIGKILL else 0), self.log()
+            assert "Sanitizer" not in self.log()  # a kill leaves no exit status to say so
 
     def restart(self, how=signal.SIGTERM):
         self.stop(how)
