@@ -37,10 +37,10 @@ class Client:
 class Daemon:
     """Keeps its database in a temporary folder under the one given."""
 
-    def __init__(self, *flags: str, folder: str = TMPFS) -> None:
+    def __init__(self, *flags: str, folder: str = TMPFS, binary: str = BINARY) -> None:
         self.folder = tempfile.TemporaryDirectory(dir=folder)
         database = f"{self.folder.name}/krigd.db"
-        self.command = [BINARY, "--listen", "127.0.0.1:0", "--db", database, "--log", "none"]
+        self.command = [binary, "--listen", "127.0.0.1:0", "--db", database, "--log", "none"]
         self.command += flags
         self.start()
 
