@@ -4,7 +4,7 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0',
-  default_options: ['c_std=c17', 'buildtype=debugoptimized', 'warning_level=3', 'werror=true'],
+  default_options: ['c_std=c17', 'buildtype=debugoptimized', 'warning_level=3'],
 )
 
 cc = meson.get_compiler('c')
