@@ -2,13 +2,17 @@
 
 #include "api/number.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistr.h>
 
 enum { PARSE_FLAGS = JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, MOST_VALUES = 5000000 };
+enum { LONGEST_INTEGER = 19 }; /* digits in 64 bits */
 
 static size_t string_length(const char *quote)
 {
@@ -18,12 +22,31 @@ static size_t string_length(const char *quote)
     return length + (quote[length] == '"');
 }
 
-static const char *quote_non_finite(kg_arena *arena, const char *text)
+static bool has_long_number(const char *text)
+{
+    size_t digits = 0;
+    for (; *text && digits < LONGEST_INTEGER; text++)
+        digits = isdigit((unsigned char)*text) ? digits + 1 : 0;
+    return digits == LONGEST_INTEGER;
+}
+
+static bool overflows_integer(const char *word, size_t length)
+{
+    if (length < LONGEST_INTEGER)
+        return false;
+    char *end;
+    errno = 0;
+    (void)strtoll(word, &end, 10);
+    return errno == ERANGE && end == word + length;
+}
+
+/* Jansson reads neither Python's bare NaN, nor 1e20 as JavaScript and Go spell it, in digits. */
+static const char *respell_numbers(kg_arena *arena, const char *text)
 {
     kg_text out = {.arena = arena};
     kg_text_reserve(&out, strlen(text));
     while (*text) {
-        const size_t word = strspn(text, "+-aAfFiInNtTyY");
+        const size_t word = strcspn(text, "\",:[]{} \t\r\n");
         const size_t length = *text == '"' ? string_length(text) : word + (word == 0);
         char token[sizeof "-Infinity"] = "";
         if (word < sizeof token)
@@ -31,7 +54,7 @@ static const char *quote_non_finite(kg_arena *arena, const char *text)
         const char *quote = kg_spells_non_finite(token) ? "\"" : "";
         kg_put(&out, quote);
         kg_put_bytes(&out, text, length);
-        kg_put(&out, quote);
+        kg_put(&out, overflows_integer(text, word) ? ".0" : quote);
         text += length;
     }
     return out.bytes;
@@ -61,9 +84,9 @@ bool kg_json_parse(kg_scope *scope, const char *text, json_t **value)
     if (!afford_parse(scope, text))
         return false;
     json_error_t error;
-    const bool may_be_bare = strcasestr(text, "nan") || strcasestr(text, "inf");
-    *value =
-        json_loads(may_be_bare ? quote_non_finite(&scope->arena, text) : text, PARSE_FLAGS, &error);
+    const bool unusual =
+        strcasestr(text, "nan") || strcasestr(text, "inf") || has_long_number(text);
+    *value = json_loads(unusual ? respell_numbers(&scope->arena, text) : text, PARSE_FLAGS, &error);
     return *value || KG_REFUSE(scope, KG_FAULT_MALFORMED_JSON, NULL,
                                "the JSON breaks off at line %d, column %d: %s; check the quotes, "
                                "commas and brackets there",

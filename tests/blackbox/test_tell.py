@@ -130,3 +130,15 @@ def test_a_typo_is_corrected(create):
     assert typo.tell("x,y\n70,850\n")["duplicates"] == 1
     typo.call("PATCH", "/trials/5", "status=cancelled").ok()
     assert typo.status()["best"]["id"] == 3
+
+
+@pytest.mark.parametrize("penalty", [2**63, 10**20, -(10**30)])
+def test_a_large_number_may_be_written_in_digits(create, penalty):
+    study = create()
+    extra = {"nanoseconds": 2**63 - 1, "barcode": str(penalty), "penalty": penalty}
+    study.tell(params={"x": 0.5}, results={"y": penalty}, extra=extra)
+    copy = create()
+    copy.tell(study.export())
+    (trial,) = copy.trials()
+    assert float(trial["results"]["y"]) == float(trial["extra"].pop("penalty")) == float(penalty)
+    assert trial["extra"] == {"nanoseconds": 2**63 - 1, "barcode": str(penalty)}
