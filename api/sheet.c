@@ -174,6 +174,10 @@ bool kg_sheet_decode(kg_scope *scope, const kg_spec *spec, const char *text,
     if (!kg_afford(scope, KG_MOST_COLUMNS * sizeof(char *) + 2 * strlen(text), "reading this CSV"))
         return false;
     header head = find_header(arena, spec, text);
+    if (head.known == 0 && memchr(text, '=', strcspn(text, "\r\n")) && strchr(text, '&'))
+        return KG_REFUSE(scope, KG_FAULT_MALFORMED_CSV, NULL,
+                         "a line break makes this body CSV, though it looks like a form; trim the "
+                         "value that holds one, or send it with curl --data-urlencode");
     if (head.known == 0)
         return KG_REFUSE(scope, KG_FAULT_MALFORMED_CSV, NULL,
                          "no row names this study's columns; add a header with \"id\" or the "

@@ -79,6 +79,20 @@ kg_verdict kg_rule_judge(const kg_spec *spec, const kg_trial_row *trial, const k
     return compare_numbers(spec, trial, record);
 }
 
+/* In a form or a table, a misspelt output has gone to `extra` by now. */
+static const char *unknown_columns(kg_arena *arena, const kg_record *record)
+{
+    const bool flat = record->at.step == KG_IN_FORM || record->at.step == KG_IN_LINE;
+    json_t *extra = flat && record->said.extra ? kg_json_load(record->said.extra) : NULL;
+    const char **names = KG_NEW(arena, const char *, json_object_size(extra) + 1), *name;
+    size_t count = 0;
+    json_t *value;
+    json_object_foreach (extra, name, value)
+        names[count++] = name;
+    return count ? kg_format(arena, " (the spec does not name %s)", kg_list_words(arena, names))
+                 : "";
+}
+
 bool kg_rule_check_outputs(kg_scope *scope, const kg_spec *spec, const kg_trial_row *trial,
                            const kg_record *record)
 {
@@ -92,9 +106,9 @@ bool kg_rule_check_outputs(kg_scope *scope, const kg_spec *spec, const kg_trial_
     for (size_t o = 0; reports_results && o < spec->outputs.count; o++)
         if (!record->named[o] && !(fills_in && !isnan(trial->results[o])))
             return KG_REFUSE(scope, KG_FAULT_MISSING, KG_AT(at, spec->outputs.names[o]),
-                             "the output \"%.80s\" is missing; give it, as null or an empty cell "
-                             "if it was not measured, or tell the status \"failed\"",
-                             spec->outputs.names[o]);
+                             "the output \"%.80s\" is missing%s; give it, as null or an empty "
+                             "cell if it was not measured, or tell the status \"failed\"",
+                             spec->outputs.names[o], unknown_columns(&scope->arena, record));
     if (outcome == KG_STATUS_COMPLETED && !kg_trial_has_results(spec, &record->said))
         return KG_REFUSE(scope, KG_FAULT_MISSING, KG_AT(&record->at, "status"),
                          "a completed trial needs a result; give one, or another status");

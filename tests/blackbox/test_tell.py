@@ -142,3 +142,16 @@ def test_a_large_number_may_be_written_in_digits(create, penalty):
     (trial,) = copy.trials()
     assert float(trial["results"]["y"]) == float(trial["extra"].pop("penalty")) == float(penalty)
     assert trial["extra"] == {"nanoseconds": 2**63 - 1, "barcode": str(penalty)}
+
+
+@pytest.mark.parametrize(
+    ("body", "code", "cause"),
+    [
+        ("x=0.5&yy=1", "missing_value", '"yy"'),
+        ("x,Yield (%)\n0.5,1\n", "missing_value", '"Yield (%)"'),
+        ("y=1\r&x=0.5", "malformed_csv", "line break"),
+        ("x=0.5&y=1&note=two\nlines", "malformed_csv", "--data-urlencode"),
+    ],
+)
+def test_a_flat_record_is_refused_for_its_real_cause(create, body, code, cause):
+    create().call("POST", "/tell", body).refused(422, code, cause)
