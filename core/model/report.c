@@ -185,6 +185,18 @@ static double *coupling_of(const reporting *self, const kg_gp *gp, size_t member
     return correlations;
 }
 
+/* The process sees derivatives in unit variables. This takes their density to the user's. */
+static double log_jacobian_of_inputs(const kg_dataset *data)
+{
+    double sum = 0;
+    for (size_t r = 0; r < data->row_count; r++) {
+        const size_t v = data->rows[r].direction;
+        if (v != KG_VALUE)
+            sum += log(kg_variable_slope(&data->space->variables[v], data->rows[r].point[v]));
+    }
+    return sum;
+}
+
 static double given_or(kg_optional fixed, double fitted)
 {
     return fixed.given ? fixed.value : fitted;
@@ -215,7 +227,7 @@ static kg_expert_report describe_expert(const reporting *self, const kg_surrogat
         .noise_variance = given_or(settings->noise_variance, unit * kg_gp_task_noise(gp, task, 0)),
         .jitter = gp->jitter * signal,
         .data_fit = gp->likelihood.data_fit,
-        .complexity = gp->likelihood.complexity,
+        .complexity = gp->likelihood.complexity + log_jacobian_of_inputs(gp->data),
         .constant = gp->likelihood.constant,
         .coupling = coupling_of(self, gp, member),
         .level_correlations = level_correlations_of(self->arena, gp),

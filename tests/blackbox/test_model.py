@@ -208,3 +208,14 @@ def test_every_kind_of_variable_and_result_goes_through_every_route(create, mode
     starts = study.call("GET", "/best?count=3").ok()["starts"]
     assert [start["params"]["mesh"] for start in starts] == [64] * 3
     assert starts[0]["params"]["a"] == approx(2, abs=1)
+
+
+@pytest.mark.parametrize("bounds", [(0, 1), (-300, 700)])
+def test_the_likelihood_of_a_gradient_is_in_the_users_units(create, bounds):
+    fixed = {"length_scale": 4, "signal_variance": 9, "noise_variance": 0}
+    model = {"kernel": "squared_exponential", "mean": "zero"} | fixed
+    study = create(spec(real("x", *bounds), model=model))
+    study.tell(params={"x": 0.5}, results={"y": 2}, gradients={"y": {"x": -1}})
+    # At one point, a value and its derivative are independent.
+    density = statistics.NormalDist(0, 3).pdf(2) * statistics.NormalDist(0, 3 / 4).pdf(-1)
+    assert report_of(study)["log_likelihood"] == approx(math.log(density), abs=1e-8)
