@@ -271,9 +271,11 @@ kg_estimate kg_surrogate_estimate(const kg_surrogate *surrogate, kg_moments mome
 {
     const double above = kg_surrogate_to_user(surrogate, moments.mean + moments.sd);
     const double below = kg_surrogate_to_user(surrogate, moments.mean - moments.sd);
+    /* Far outside the bounds both ends may overflow, and that is no certainty. */
+    const bool overflows = fabs(above) == DBL_MAX || fabs(below) == DBL_MAX;
     return (kg_estimate){
         .mean = kg_surrogate_to_user(surrogate, moments.mean),
-        .std = above / 2 - below / 2,
+        .std = overflows ? DBL_MAX : above / 2 - below / 2,
         .lower = kg_surrogate_to_user(surrogate, moments.mean - KG_Z95 * moments.sd),
         .upper = kg_surrogate_to_user(surrogate, moments.mean + KG_Z95 * moments.sd),
     };

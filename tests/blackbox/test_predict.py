@@ -223,3 +223,10 @@ def test_concurrent_calls_share_a_model_safely(create):
 def test_refusals_name_the_cause(waves, body, code, field, words):
     reply = waves.call("POST", "/predict", {"points": [{"x": 0}]} | body)
     assert reply.refused(422, code, words) == field
+
+
+def test_a_prediction_that_overflows_is_not_certain(create):
+    study = create(spec(model={"transform": "log"}))
+    tell_curve(study, lambda x: math.exp(9 * x * x), [i / 9 for i in range(10)])
+    (far,) = predict(study, 100)
+    assert far["mean"] > 1e300 and far["std"] > 1e300
