@@ -148,7 +148,7 @@ double kg_band_factor(const kg_mixture *mixture, const kg_choice *choice)
     const kg_gp *gp = mixture->experts[0];
     const kg_model_settings *settings = gp->data->settings;
     if (mixture->count > 1 || settings->kernel || settings->priors == KG_NO ||
-        kg_fixes_hyperparameter(settings))
+        settings->length_scale_count || settings->signal_variance.given)
         return 1;
     double fitted = 0, results = 0, noise_shares = 0;
     for (size_t p = gp->layout.scales; p < choice->parameter_count; p++)

@@ -219,3 +219,11 @@ def test_the_likelihood_of_a_gradient_is_in_the_users_units(create, bounds):
     # At one point, a value and its derivative are independent.
     density = statistics.NormalDist(0, 3).pdf(2) * statistics.NormalDist(0, 3 / 4).pdf(-1)
     assert report_of(study)["log_likelihood"] == approx(math.log(density), abs=1e-8)
+
+
+def test_knowing_the_noise_leaves_the_doubt_about_the_kernel(create):
+    study = create(spec(real("a", 0, 2), real("b", 0, 10), model={"noise_variance": 0}))
+    study.tell(trials=records(12))
+    assert report_of(study)["band_factor"] > 1.2
+    study.edit(model={"kernel": "matern52"})
+    assert report_of(study)["band_factor"] == 1
