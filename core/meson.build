@@ -32,6 +32,7 @@ core_sources = files(
   'search/batch.c',
   'search/criteria.c',
   'search/fidelity.c',
+  'search/fill.c',
   'search/hypervolume.c',
   'search/maximize.c',
   'search/merit.c',

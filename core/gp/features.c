@@ -77,7 +77,8 @@ void kg_features_of(const kg_features *features, const double *unit, double *val
         if (!span->count)
             continue;
         if (span->first < features->ordered_count)
-            values[span->first] = (span->growth ? logged(span->growth, unit[v]) : unit[v]) - 0.5;
+            values[span->first] =
+                (span->growth > 0 ? logged(span->growth, unit[v]) : unit[v]) - 0.5;
         else if (unit[v] >= 0)
             values[span->first + (span->slots ? span->slots[(size_t)unit[v]] : (size_t)unit[v])] =
                 1;
@@ -87,7 +88,7 @@ void kg_features_of(const kg_features *features, const double *unit, double *val
 double kg_feature_slope(const kg_features *features, size_t variable, double unit)
 {
     const double growth = features->spans[variable].growth;
-    return growth ? growth / (1 + growth * fmax(unit, 0)) / log1p(growth) : 1;
+    return growth > 0 ? growth / (1 + growth * fmax(unit, 0)) / log1p(growth) : 1;
 }
 
 size_t kg_task_of(const kg_features *features, size_t member, const double *unit)

@@ -55,7 +55,6 @@ static double negative_log_posterior(void *context, const double *x, double *gra
 {
     climb *self = context;
     kg_gp *gp = self->pass.gp;
-
     for (size_t i = 0; i < self->free_count; i++)
         self->theta[self->free[i]] = x[i] * self->strides[i];
     if (!kg_gp_condition(gp, self->theta))

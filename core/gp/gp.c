@@ -224,7 +224,7 @@ static void warp_member(kg_gp *gp, size_t member)
     if (gp->form.trend == KG_TREND_NONE)
         warp->centre = kg_warp_apply(warp, warp->kind == KG_WARP_LOG ? 1 : 0).value;
     else
-        warp->centre = count ? sum / count : 0;
+        warp->centre = count > 0 ? sum / count : 0;
 }
 
 /* Leaves the warped numbers in whitened, and returns the log of the warps' Jacobian. */
@@ -283,7 +283,7 @@ double kg_gp_task_noise(const kg_gp *gp, size_t task, double value)
         sum += gp->known_noise[r] * kg_square(slope / gp->warped[r].slope);
         count++;
     }
-    return count ? sum / count : 0;
+    return count > 0 ? sum / count : 0;
 }
 
 void kg_gp_couple(const kg_gp *gp, size_t task, size_t first, double *values)

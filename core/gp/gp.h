@@ -15,8 +15,7 @@
 #include "core/gp/embedding.h"
 #include "core/gp/trend.h"
 
-/* Where each part of theta starts. All but the warp's power, the coupling and the links are logs.
- */
+/* Where each part of theta starts. All are logs but the warp's power, coupling and links. */
 typedef struct {
     size_t signal;
     size_t trend;        /* by term, relative to the signal */

@@ -29,12 +29,14 @@ kg_gradient_pass kg_gradient_pass_create(kg_arena *arena, kg_gp *gp)
     };
 }
 
-static void through_trend_weight(const kg_gp *gp, size_t column, double d_log_weight, double *gradient)
+static void through_trend_weight(const kg_gp *gp, size_t column, double d_log_weight,
+                                 double *gradient)
 {
     const kg_basis_function *function = &gp->trend.functions[column % gp->trend.width];
     gradient[gp->layout.trend + function->term] += d_log_weight;
     for (size_t i = 0; i < function->variable_count; i++)
-        gradient[gp->layout.scales + function->variables[i]] += kg_gp_relevance_power(gp, function) * d_log_weight;
+        gradient[gp->layout.scales + function->variables[i]] +=
+            kg_gp_relevance_power(gp, function) * d_log_weight;
 }
 
 /* Through the factor rather than W, whose entries are huge and cancel when the fit is tight. */
@@ -179,7 +181,7 @@ static void through_warp(const kg_gradient_pass *pass, size_t member, double *d_
             d_centre[s] += is_value * warped->d_value[s];
         }
     }
-    for (size_t s = 0; values && s < KG_WARP_SHAPES; s++)
+    for (size_t s = 0; values > 0 && s < KG_WARP_SHAPES; s++)
         d_shape[s] -= pull_sum * d_centre[s] / values;
 }
 

@@ -13,7 +13,7 @@ double kg_log_prior(const kg_parameter *parameter, double value, double *slope)
 {
     *slope = -parameter->decay;
     double density = -parameter->decay * (value - parameter->lower);
-    if (parameter->spread) {
+    if (parameter->spread > 0) {
         const double z = (value - parameter->centre) / parameter->spread, n = DEGREES_OF_FREEDOM;
         *slope -= (n + 1) * z / (n + z * z) / parameter->spread;
         density -= (n + 1) / 2 * log1p(z * z / n);

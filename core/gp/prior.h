@@ -13,8 +13,7 @@ typedef struct {
 double off_chance; /* the density well below the centre, where a variable is switched off */
 } kg_parameter;
 
-/* The log noise of results that have none, and a start from which noise is found if there is any.
- */
+/* The log noise of results that have none, and a start from which any noise is found. */
 #define KG_NO_NOISE (-32.0)
 #define KG_SOME_NOISE (-4.0)
 

@@ -13,7 +13,7 @@ typedef struct {
     kg_ground ground;       /* its region, used points and candidates */
     kg_point_set *used;     /* every point that exists, the batch's too */
     double *fixed;          /* natural: the request's, and then the shared values */
-    size_t fidelity; /* the variable whose level is ours to choose, or space->count */
+    size_t fidelity;        /* the variable whose level is ours to choose, or space->count */
     const double **offered; /* the natural form of each of the ground's candidates */
 
     size_t count;

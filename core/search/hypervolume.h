@@ -15,8 +15,7 @@ typedef struct kg_front kg_front;
 /* Whether a is nowhere worse than b, and somewhere better. */
 bool kg_dominates(size_t objectives, const double *a, const double *b);
 
-/* Writes the indices of the results, given row by row, that no other dominates. Returns how many.
- */
+/* Writes the indices of the rows of results that no other dominates. Returns how many. */
 size_t kg_nondominated(kg_arena *arena, size_t objectives, size_t count, const double *results,
                        size_t *indices);
 

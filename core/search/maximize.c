@@ -13,7 +13,7 @@ static const double CAUTION = 1.2;
 static const double LONGEST_FIRST_STEP = 0.05, SHORTEST_FIRST_STEP = 1e-4, CAREFUL_STEP = 1e-3;
 static const double WIDEST_SCATTER = 0.3, NARROWEST_SCATTER = 1e-3;
 /* Below the score of any point outside the balls that is worth having. */
-static const double INTRUSION = -1e15;
+static const double INTRUSION = -1e100;
 
 typedef struct {
     kg_arena *arena;
@@ -43,7 +43,7 @@ static void consider(hunt *self, size_t count, const double *points, double *sco
         if (scores[i] <= self->best_score)
             continue;
         if (ball_around(self, point))
-            scores[i] = INTRUSION + fmin(scores[i], 0);
+            scores[i] = INTRUSION * (1 - fmin(scores[i], 0));
         if (scores[i] <= self->best_score || kg_point_set_has(self->ground->used, point))
             continue;
         self->best_score = scores[i];
@@ -114,8 +114,9 @@ static void settle(hunt *self, double *point)
         return;
     consider(self, 1, point, &score);
     const kg_ball *ball = ball_around(self, point);
-    const double distance =
-        ball ? sqrt(kg_unit_distance2(self->ground->space, ball->centre, point)) : 0;
+    if (!ball)
+        return;
+    const double distance = sqrt(kg_unit_distance2(self->ground->space, ball->centre, point));
     if (distance == 0)
         return;
     for (size_t v = 0; v < self->dimension; v++)
@@ -287,7 +288,8 @@ double kg_maximize(kg_arena *arena, const kg_merit *merit, const kg_ground *grou
                    kg_random *random, double *point)
 {
     const kg_mark mark = kg_arena_mark(arena);
-    hunt self = {arena, merit, ground, random, ground->space->count, NULL, NULL, point, NAN};
+    hunt self = {arena, merit, ground, random, ground->space->count, .best_score = NAN};
+    self.best = point;
     if (ground->candidates)
         consider(&self, ground->candidate_count, ground->candidates,
                  kg_doubles(arena, ground->candidate_count));

@@ -3,7 +3,7 @@
 #include "core/math/vector.h"
 
 /* Breaking a hard limit by more than a solver's tolerance outweighs any criterion. */
-static const double BREACH_TOLERANCE = 1e-8, BREACH_PENALTY = 1e9;
+static const double BREACH_TOLERANCE = 1e-8, BREACH_PENALTY = 1e30;
 
 double kg_target_mean(const kg_target *target, const double *point)
 {
@@ -32,19 +32,33 @@ static const kg_target *target_of(const kg_merit *merit, size_t index)
                                      : &merit->limits[index - merit->goal_count];
 }
 
-/* How much of the goals' deviations counts at a point. Adds slope times its gradient, if wanted. */
-static double doubt_at(const kg_merit *merit, const double *point, double slope, double *gradient)
+/* From -1 at one bound to 1 at the other. */
+static double offset_of(const kg_merit *merit, const double *point, size_t variable)
 {
-    const kg_space *space = merit->space;
-    const double weight = merit->edge_discount / (double)space->count;
+    return merit->space->variables[variable].type == KG_CATEGORICAL ? 0 : 2 * point[variable] - 1;
+}
+
+/* The factor on the goals' deviations at a point. */
+static double doubt_at(const kg_merit *merit, const double *point)
+{
     double edginess = 0;
-    for (size_t v = 0; v < space->count; v++) {
-        const double offset = space->variables[v].type == KG_CATEGORICAL ? 0 : 2 * point[v] - 1;
-        edginess += kg_square(offset * offset);
-        if (gradient)
-            gradient[v] -= slope * weight * 8 * offset * offset * offset;
+    for (size_t v = 0; v < merit->dimension; v++)
+        edginess += kg_square(kg_square(offset_of(merit, point, v)));
+    return merit->doubt * exp(-merit->edge_discount * edginess / (double)merit->dimension);
+}
+
+/* Follows score_goals. */
+static void add_doubt_gradient(const kg_merit *merit, const double *point, double doubt,
+                               double *gradient)
+{
+    double d_log_doubt = 0;
+    for (size_t g = 0; g < merit->goal_count; g++)
+        d_log_doubt += merit->slopes[g].d_sd * merit->moments[g].sd / doubt;
+    const double d_edginess = -d_log_doubt * merit->edge_discount / (double)merit->dimension;
+    for (size_t v = 0; v < merit->dimension; v++) {
+        const double offset = offset_of(merit, point, v);
+        gradient[v] += d_edginess * 8 * offset * offset * offset;
     }
-    return merit->doubt * exp(-weight * edginess);
 }
 
 /* A noisy result settles only part of the doubt: the mean would move by sd^2 / hypot(sd, noise). */
@@ -73,7 +87,7 @@ static double score_goals(const kg_merit *merit, double doubt)
             score += slope->value;
         }
         slope->d_mean *= merit->goals[g].sign;
-        slope->value = slope->d_sd * merit->moments[g].sd;
+
         slope->d_sd *= doubt;
     }
     return score;
@@ -122,11 +136,11 @@ void kg_merit_batch(kg_arena *arena, const kg_merit *merit, size_t count, const 
     for (size_t i = 0; i < count; i++) {
         for (size_t t = 0; t < targets; t++)
             merit->moments[t] = moments[t * count + i];
-        double score = score_goals(merit, doubt_at(merit, points + i * merit->dimension, 0, NULL));
+        double score = score_goals(merit, doubt_at(merit, points + i * merit->dimension));
         if (!merit->hard_limits)
             score += score_limits(merit);
         else if (breach(merit) > BREACH_TOLERANCE)
-            score = -BREACH_PENALTY * (1 + breach(merit));
+            score = -BREACH_PENALTY * breach(merit) / BREACH_TOLERANCE;
         scores[i] = isnan(score) ? -INFINITY : score;
     }
     kg_arena_release(arena, mark);
@@ -154,13 +168,12 @@ double kg_merit_at(const kg_merit *merit, const double *point, double *gradient)
     for (size_t t = 0; t < targets; t++)
         evaluate_target(merit, t, point,
                         merit->criterion || merit->front || t >= merit->goal_count);
-    const double score = score_goals(merit, doubt_at(merit, point, 0, NULL)) +
-                         (merit->hard_limits ? 0 : score_limits(merit));
+    const double doubt = doubt_at(merit, point);
+    const double score = score_goals(merit, doubt) + (merit->hard_limits ? 0 : score_limits(merit));
     kg_fill(merit->dimension, 0, gradient);
     for (size_t t = 0; t < targets; t++)
         add_gradient(merit, t, merit->slopes[t], gradient);
-    for (size_t g = 0; g < merit->goal_count; g++)
-        (void)doubt_at(merit, point, merit->slopes[g].value, gradient);
+    add_doubt_gradient(merit, point, doubt, gradient);
     return score;
 }
 

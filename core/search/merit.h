@@ -30,10 +30,9 @@ typedef struct {
     kg_criterion criterion;
     kg_aim aim;
     kg_front *front;
-    double doubt; /* multiplies the goals' deviations: below 1, the search is greedier */
-
-    double noise;         /* of a single goal's results, if the criterion is to allow for it */
+    double doubt;         /* multiplies the goals' deviations: below 1, the search is greedier */
     double edge_discount; /* the log of a further factor that divides them in a corner */
+    double noise;         /* of a single goal's results, if the criterion is to allow for it */
 
     /* If hard, each limit must hold for mean -+ leeway * sd. If not, it weights by probability. */
     bool hard_limits;

@@ -56,8 +56,9 @@ static bool is_on_a_barren_plain(const kg_outlook *outlook)
     const kg_evidence *evidence = outlook->evidence;
     for (size_t o = 0; o < evidence->problem->output_count; o++) {
         const kg_output *output = &evidence->problem->outputs[o];
-        for (size_t t = 0;
-             kg_is_constraint(output) && !outlook->surrogates[o] && t < evidence->count; t++) {
+        if (!kg_is_constraint(output) || outlook->surrogates[o])
+            continue;
+        for (size_t t = 0; t < evidence->count; t++) {
             const double result = kg_result_of(evidence, t, o);
             if (result < output->lower || result > output->upper)
                 return true;
@@ -184,7 +185,6 @@ void kg_outlook_add_pending(kg_outlook *outlook, const double *point)
         add_result(outlook, point);
     for (const kg_target *goal = merit->goals; goal < merit->goals + merit->goal_count; goal++)
         kg_surrogate_believe(goal->surrogate, point, false);
-
     outlook->pending[outlook->pending_count++] = point;
 }
 

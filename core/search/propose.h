@@ -7,7 +7,7 @@
 #include "core/problem.h"
 
 /* What one call hands to the next, so that its fits start warm. Keep the bytes as they are.
- * State that is empty, damaged or from another problem is dropped and learned again. */
+ * State that is empty or damaged is learned again. Drop it when the problem changes. */
 typedef struct {
     const void *bytes;
     size_t size;

@@ -5,8 +5,7 @@
 #include "core/search/basins.h"
 
 enum { EARLY_RESULTS = 12, MOST_NEIGHBOURS = 12, MOST_INFEASIBLE = 24 };
-/* With this many variables the far field is too vast to pay, so most asks keep to a trust region.
- */
+/* With this many variables the far field is too vast to pay, so most asks stay near the best. */
 enum { MANY_VARIABLES = 20, GLOBAL_EVERY = 4 };
 /* Of a trust region, in unit form. */
 static const double LEAST_REACH = 1e-4, MOST_REACH = 0.25;

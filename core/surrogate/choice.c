@@ -206,8 +206,7 @@ static bool try_other_levels(const options *open, candidate *entry)
     return true;
 }
 
-/* The likelihood is flat in a noise that is nearly 0, so no climb leads from there to a real one.
- */
+/* The likelihood is flat in a noise that is nearly 0, so no climb leads to a real one. */
 static bool try_other_noise(const options *open, candidate *entry)
 {
     bool fitted = false;

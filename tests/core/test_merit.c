@@ -20,6 +20,7 @@ static void check_gradient(kg_merit *merit)
     merit->space = sample_gp(0, KG_MATERN52, KG_WARP_NONE, 0)->data->space;
     merit->dimension = SAMPLE_VARIABLES;
     merit->doubt = 0.8;
+    merit->noise = 0.05;
     merit->edge_discount = 0.7;
     kg_merit_prepare(arena, merit);
     for (size_t v = 0; v < 4 * (size_t)SAMPLE_ORDERED; v++) {
