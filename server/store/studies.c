@@ -122,6 +122,8 @@ void kg_db_save_spec(kg_db *db, const kg_study *study)
     kg_bind_integer(&sql, study->number);
     kg_bind_text(&sql, study->spec_text);
     (void)kg_sql_step(&sql);
+    /* Length scales that were learned under other bounds or outputs would linger. */
+    kg_db_save_search_state(db, study, (kg_state){0});
 }
 
 kg_state kg_db_search_state(kg_db *db, const kg_study *study)

@@ -106,3 +106,19 @@ def test_a_converged_search_does_not_repeat_itself(create):
     points = [in_unit_box(BRANIN, trial) for trial in trials]
     gaps = [min(math.dist(points[i], other) for other in points[:i]) for i in range(1, len(points))]
     assert sum(gap < 1e-5 for gap in gaps) <= 5
+
+
+def test_after_an_edit_the_search_starts_from_the_results_alone(create):
+    narrow, wide = spec(real("x")) | {"seed": 1}, {"variables": [{"name": "x", "max": 1000}]}
+    told = [{"params": {"x": i / 60}, "results": {"y": math.sin(i / 4)}} for i in range(60)]
+    asked = []
+    for edited_first in True, False:
+        study = create(narrow)
+        study.tell(trials=told)
+        if edited_first:
+            study.call("PATCH", "", wide).ok()
+        (trial,) = study.ask()
+        study.call("PATCH", f"/trials/{trial['id']}", {"status": "cancelled"}).ok()
+        study.call("PATCH", "", {"variables": [{"name": "x", "max": 2000}]}).ok()
+        asked.append(study.ask()[0]["params"])
+    assert asked[0] == asked[1]
