@@ -125,7 +125,7 @@ kg_surrogate **kg_fit_models(const kg_resources *resources, const kg_evidence *e
     const size_t most_rows = kg_most_search_rows(problem);
     fitting self = {
         .evidence = evidence,
-        .selection = {most_rows, KG_SAMPLE_ROWS, focus, .focus_share = 0.5},
+        .selection = {most_rows, KG_SAMPLE_ROWS, focus, .focus_share = 0.4, .latest_share = 0.3},
         .spare = spare,
         .memories = memories,
         .surrogates = KG_NEW(resources->arena, kg_surrogate *, problem->output_count + 1),

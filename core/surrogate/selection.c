@@ -66,31 +66,39 @@ static void add_trial(gathering *self, size_t index, bool with_derivatives)
 }
 
 /* The sample is drawn by a hash of each trial's index, so it barely changes as trials are added,
- * and the fit to it stays warm. */
+ * and the fit to it stays warm. A search must also see its latest results, wherever they are, or
+ * it would ask for the same disappointment again and again. */
 static void add_in_order(kg_arena *arena, gathering *self, size_t count, const size_t *trials,
                          const kg_selection *selection)
 {
+    enum { LATEST, NEAREST, SAMPLED, SOURCES };
     const kg_evidence *evidence = self->evidence;
     const size_t wanted = kg_fewer(count, self->capacity);
     double *keys = kg_doubles(arena, count);
+    size_t *latest = KG_NEW(arena, size_t, wanted);
+    for (size_t i = 0; i < wanted; i++)
+        latest[i] = count - 1 - i;
     for (size_t i = 0; i < count; i++)
         keys[i] = (double)kg_mix_bits(trials[i] + 1);
-    const size_t *sampled = kg_smallest(arena, count, keys, wanted), *nearest = sampled;
-    if (selection->focus) {
-        for (size_t i = 0; i < count; i++)
-            keys[i] = kg_unit_distance2(&evidence->problem->space, selection->focus,
-                                        kg_unit_of(evidence, trials[i]));
-        nearest = kg_smallest(arena, count, keys, wanted);
-    }
+    const size_t *next[SOURCES] = {latest, NULL, kg_smallest(arena, count, keys, wanted)};
+    for (size_t i = 0; selection->focus && i < count; i++)
+        keys[i] = kg_unit_distance2(&evidence->problem->space, selection->focus,
+                                    kg_unit_of(evidence, trials[i]));
+    next[NEAREST] = kg_smallest(arena, count, keys, wanted);
+
     bool *taken = KG_NEW(arena, bool, count);
-    for (size_t added = 0, near = 0; added < wanted && self->count < self->capacity; added++) {
-        const bool focus = (double)near < selection->focus_share * (double)(added + 1);
-        const size_t **next = focus ? &nearest : &sampled;
-        while (taken[**next])
-            ++*next;
-        taken[**next] = true;
-        near += focus;
-        add_trial(self, trials[**next], focus || !selection->focus || self->has_room);
+    double drawn[SOURCES] = {0};
+    for (size_t added = 0; added < wanted && self->count < self->capacity; added++) {
+        size_t source = SAMPLED;
+        if (drawn[NEAREST] < selection->focus_share * (double)(added + 1))
+            source = NEAREST;
+        else if (drawn[LATEST] < selection->latest_share * (double)(added + 1))
+            source = LATEST;
+        while (taken[*next[source]])
+            next[source]++;
+        taken[*next[source]] = true;
+        drawn[source]++;
+        add_trial(self, trials[*next[source]], source == NEAREST || self->has_room);
     }
 }
 

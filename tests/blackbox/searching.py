@@ -9,9 +9,9 @@ from harness import ROOT
 sys.path.append(str(ROOT / "bench"))
 from suite import PROBLEMS
 
-BRANIN, FORRESTER, G24, WING = (
+BRANIN, FORRESTER, G24, HARTMANN6, WING = (
     next(problem for problem in PROBLEMS if problem.name == name)
-    for name in ("branin", "forrester", "g24", "wing-twist")
+    for name in ("branin", "forrester", "g24", "hartmann6", "wing-twist")
 )
 
 

@@ -6,7 +6,7 @@ from statistics import median
 
 import pytest
 from harness import real, spec
-from searching import BRANIN, error, in_unit_box, least_distance, run
+from searching import BRANIN, HARTMANN6, error, in_unit_box, least_distance, run
 
 
 def test_a_batch_is_spread_out(create):
@@ -122,3 +122,16 @@ def test_after_an_edit_the_search_starts_from_the_results_alone(create):
         study.call("PATCH", "", {"variables": [{"name": "x", "max": 2000}]}).ok()
         asked.append(study.ask()[0]["params"])
     assert asked[0] == asked[1]
+
+
+def test_a_long_history_does_not_hide_the_latest_results(create):
+    rng = random.Random(2)
+    study = create(HARTMANN6.spec(1))
+    points = [HARTMANN6.random_params(rng) for _ in range(2000)]
+    study.tell(
+        trials=[{"params": params, "results": HARTMANN6.evaluate(params)} for params in points]
+    )
+    trials = run(study, HARTMANN6.evaluate, 12)
+    assert min(trial["results"]["f"] for trial in trials) < -3.15
+    poor = [in_unit_box(HARTMANN6, trial) for trial in trials if trial["results"]["f"] > -2.5]
+    assert len(poor) < 2 or least_distance(poor) > 0.02
