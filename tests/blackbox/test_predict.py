@@ -230,3 +230,10 @@ def test_a_prediction_that_overflows_is_not_certain(create):
     tell_curve(study, lambda x: math.exp(9 * x * x), [i / 9 for i in range(10)])
     (far,) = predict(study, 100)
     assert far["mean"] > 1e300 and far["std"] > 1e300
+
+
+def test_a_linear_mean_beside_a_fixed_kernel_follows_a_line(create):
+    fixed = {"length_scale": 0.1, "signal_variance": 1, "noise_variance": 0.01}
+    study = create(spec(model={"mean": "linear"} | fixed))
+    tell_curve(study, lambda x: 3 + 2 * x, [i / 7 for i in range(8)])
+    assert predict(study, 50)[0]["mean"] == approx(103, rel=1e-3)
