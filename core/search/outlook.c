@@ -18,10 +18,22 @@ static size_t failures_in_a_row(const kg_evidence *evidence)
     return count;
 }
 
+/* Without an objective the aim is to learn the plain outputs or, with none, the constraints. */
+static bool is_goal(const kg_problem *problem, size_t output)
+{
+    if (output == problem->output_count)
+        return false;
+    if (kg_objective_count(problem))
+        return kg_is_objective(&problem->outputs[output]);
+    for (size_t o = 0; o < problem->output_count; o++)
+        if (!kg_is_constraint(&problem->outputs[o]))
+            return !kg_is_constraint(&problem->outputs[output]);
+    return true;
+}
+
 static void find_targets(kg_arena *arena, kg_outlook *outlook)
 {
     const kg_problem *problem = outlook->evidence->problem;
-    const bool explores = !kg_objective_count(problem);
     kg_target *goals = KG_NEW(arena, kg_target, problem->output_count);
     kg_target *limits = KG_NEW(arena, kg_target, problem->output_count + 1);
     kg_merit *merit = &outlook->merit;
@@ -42,7 +54,7 @@ static void find_targets(kg_arena *arena, kg_outlook *outlook)
                 .equality = output->role == KG_EQUALITY,
                 .strictness = o < problem->output_count ? 0 : FAILURE_AVERSION,
             };
-        else if (explores || kg_is_objective(output))
+        if (is_goal(problem, o))
             goals[merit->goal_count++] =
                 (kg_target){.output = o, .surrogate = surrogate, .sign = kg_sign_of(output)};
     }

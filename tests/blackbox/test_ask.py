@@ -96,3 +96,13 @@ def test_keys_and_heartbeats_revive(create):
     study.call("PATCH", "/trials/1", {"status": "cancelled"}).ok()
     study.call("POST", "/trials/1/heartbeat").refused(409, "trial_cancelled")
     assert study.counts() == {"pending": 1, "cancelled": 1}
+
+
+def test_a_study_of_constraints_alone_is_led_by_their_model(create):
+    study = create(spec(objectives=[], constraints=[{"name": "g", "min": 0.3}]))
+    for _ in range(12):
+        (trial,) = study.ask()
+        study.tell(id=trial["id"], results={"g": trial["params"]["x"] ** 2})
+    late = study.trials()[6:]
+    assert {trial["origin"] for trial in late} == {"global"}
+    assert min(trial["results"]["g"] for trial in late) > 0.25
