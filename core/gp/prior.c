@@ -104,11 +104,10 @@ static void describe_trend(const kg_gp *gp, kg_parameter *terms)
                                      [KG_TERM_CROSS] = -3};
     for (kg_term term = KG_TERM_LINEAR; term < KG_TERM_COUNT; term++)
         terms[term] = kg_trend_has(&gp->trend, term) ? around(centres[term], 2, -14, 28) : held(0);
-    /* Beside a fixed kernel a line is not shrunk, as in universal kriging. */
+    /* Beside a fixed kernel the mean is not shrunk, as in ordinary and universal kriging. */
     const kg_model_settings *settings = gp->data->settings;
-    if (settings->mean == KG_MEAN_LINEAR && settings->signal_variance.given &&
-        settings->length_scale_count)
-        terms[KG_TERM_LINEAR] = held(9);
+    if (settings->signal_variance.given && settings->length_scale_count)
+        terms[KG_TERM_CONSTANT] = terms[KG_TERM_LINEAR] = held(9);
 }
 
 static void describe_noise(const kg_gp *gp, kg_parameter *all)

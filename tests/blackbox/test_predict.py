@@ -237,3 +237,12 @@ def test_a_linear_mean_beside_a_fixed_kernel_follows_a_line(create):
     study = create(spec(model={"mean": "linear"} | fixed))
     tell_curve(study, lambda x: 3 + 2 * x, [i / 7 for i in range(8)])
     assert predict(study, 50)[0]["mean"] == approx(103, rel=1e-3)
+
+
+def test_a_constant_mean_beside_a_fixed_kernel_counts_a_cluster_once(create):
+    fixed = {"length_scale": 0.01, "signal_variance": 1, "noise_variance": 1e-6}
+    study = create(spec(model={"mean": "constant"} | fixed))
+    tell_curve(study, lambda x: 8 * (x > 0.9), [0, 0, 0, 0, 0, 1])
+    # Ordinary kriging: two independent places, and the variance of their average on top.
+    (far,) = predict(study, 0.5)
+    assert (far["mean"], far["std"] ** 2) == approx((4, 1.5), rel=1e-3)

@@ -132,6 +132,7 @@ def test_a_long_history_does_not_hide_the_latest_results(create):
         trials=[{"params": params, "results": HARTMANN6.evaluate(params)} for params in points]
     )
     trials = run(study, HARTMANN6.evaluate, 12)
-    assert min(trial["results"]["f"] for trial in trials) < -3.15
+    told = min(HARTMANN6.evaluate(params)["f"] for params in points)
+    assert min(trial["results"]["f"] for trial in trials) < told
     poor = [in_unit_box(HARTMANN6, trial) for trial in trials if trial["results"]["f"] > -2.5]
     assert len(poor) < 2 or least_distance(poor) > 0.02
