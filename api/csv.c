@@ -6,8 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { BUFFER_GROWTH = 1000 };
-
 /* Apostrophes count too, so that adding one can always be undone. */
 static bool needs_apostrophe(const char *text)
 {
@@ -75,7 +73,8 @@ static bool parse_row(kg_csv_reader *reader, unsigned char options, row_state *r
     bool sound = true;
     while (sound && !row->ended && *reader->rest) {
         const size_t length = line_length(reader->rest);
-        csv_set_blk_size(&parser, length > BUFFER_GROWTH ? length : BUFFER_GROWTH);
+        /* Its buffer would grow by a fixed step, which is quadratic in a long cell. */
+        csv_set_blk_size(&parser, csv_get_buffer_size(&parser) + length);
         sound = csv_parse(&parser, reader->rest, length, on_cell, on_row_end, row) == length;
         reader->rest += length;
         reader->next_line++;

@@ -126,7 +126,7 @@ bool kg_schema_prepare(kg_db *db, kg_error *error)
     static const char renew[] =
         "UPDATE trials INDEXED BY leases SET deadline = lease_seconds WHERE deadline > 0";
     sqlite3 *handle = db->handle;
-    int version;
+    int version = 0;
     if (!kg_schema_check(db, &version, error))
         return false;
     return (execute(handle, settings) && execute_if_room(handle, sync) &&

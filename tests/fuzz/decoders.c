@@ -78,7 +78,7 @@ static void store_trial(kg_scope *scope, const kg_spec *spec, kg_trial_row *tria
 
     kg_table_header(&table, spec, KG_EXPORT);
     kg_table_rows(&table, spec, KG_EXPORT, &(kg_trial_list){1, trial});
-    kg_tell imported;
+    kg_tell imported = {0};
     require(
         scope,
         kg_tell_decode(scope, spec, &(kg_body){KG_BODY_CSV, table.bytes}, &(kg_flat_options){0},
@@ -111,7 +111,7 @@ static bool decode(void *context)
     kg_scope *scope = &self->scope;
     kg_text upload = {.arena = &scope->arena};
     kg_put_bytes(&upload, self->bytes, self->size);
-    kg_spec spec;
+    kg_spec spec = {0};
     kg_body body;
     require(scope, read_spec(scope, study, &spec), "the study is not valid");
     if (!kg_body_decode(scope, &upload, NULL, NULL, &body))

@@ -5,7 +5,7 @@
 set -eu
 cd "$(dirname "$0")/../.."
 seconds=${1-600}
-[ $# -gt 1 ] && shift || set -- spec tell form csv
+if [ $# -gt 1 ]; then shift; else set -- spec tell form csv; fi
 
 [ -f build-fuzz/build.ninja ] ||
     CC=clang meson setup build-fuzz -Db_sanitize=address,undefined -Db_lundef=false -Dwerror=false \

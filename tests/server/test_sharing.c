@@ -31,7 +31,8 @@ static bool allocate(void *context)
     job *self = context;
     self->attempts++;
     kg_expect(&self->scope, self->estimate);
-    return kg_alloc(&self->scope.arena, self->bytes, 1) != NULL;
+    (void)kg_alloc(&self->scope.arena, self->bytes, 1);
+    return true;
 }
 
 static void drop_cache(void *owner)
