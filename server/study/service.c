@@ -146,6 +146,7 @@ typedef struct {
     kg_writing_work *work;
     void *context;
     kg_ledger ledger;
+    int64_t earlier_tag;
 } writing;
 
 static bool run_writing(kg_db *db, void *context)
@@ -160,6 +161,7 @@ static bool run_writing(kg_db *db, void *context)
         return kg_refuse_unknown_study(ledger->scope, opened->name);
     if (opened->spec && ledger->study.spec_tag != opened->spec_tag)
         return kg_refuse_stale(ledger->scope);
+    self->earlier_tag = ledger->study.spec_tag;
     ledger->study.spec = opened->spec;
     if (!self->work(ledger, self->context))
         return false;
@@ -170,11 +172,14 @@ static bool run_writing(kg_db *db, void *context)
 bool kg_service_write(kg_service *service, kg_scope *scope, kg_study *study, kg_writing_work *work,
                       void *context)
 {
-    writing self = {service, study, work, context, {.scope = scope, .first_deadline = INFINITY}};
+    writing self = {service, study, work, context,
+                    .ledger = {.scope = scope, .first_deadline = INFINITY}};
     if (!kg_store_write(service->store, scope, run_writing, &self))
         return false;
     kg_scope_overdraw(scope); /* a refusal from here on would say that nothing had changed */
     *study = self.ledger.study;
+    if (study->spec_tag != self.earlier_tag)
+        kg_spec_cache_drop(&service->specs, self.earlier_tag);
     if (self.ledger.changed)
         kg_queue_wake(&service->watchers, study->name);
     if (self.ledger.first_deadline < service->next_expiry)

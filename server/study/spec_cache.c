@@ -82,6 +82,15 @@ const kg_spec *kg_spec_cache_add(kg_spec_cache *cache, kg_scope *scope, int64_t 
     return &entry->spec;
 }
 
+void kg_spec_cache_drop(kg_spec_cache *cache, int64_t tag)
+{
+    const size_t slot = (uint64_t)tag % KG_SPEC_SLOTS;
+    pthread_mutex_lock(&cache->lock);
+    if (cache->slots[slot] && cache->slots[slot]->tag == tag)
+        evict(cache, slot);
+    pthread_mutex_unlock(&cache->lock);
+}
+
 void kg_spec_cache_clear(kg_spec_cache *cache)
 {
     pthread_mutex_lock(&cache->lock);

@@ -22,6 +22,7 @@ typedef struct {
 const kg_spec *kg_spec_cache_find(kg_spec_cache *cache, kg_scope *scope, int64_t tag);
 const kg_spec *kg_spec_cache_add(kg_spec_cache *cache, kg_scope *scope, int64_t tag,
                                  const char *text);
+void kg_spec_cache_drop(kg_spec_cache *cache, int64_t tag);
 void kg_spec_cache_clear(kg_spec_cache *cache);
 
 #endif

@@ -74,4 +74,4 @@ def test_memory_descriptors_and_the_log_stay_flat(start, pytestconfig):
     assert last["descriptors"] <= settled["descriptors"] + 4  # readers open as they are needed
     assert last["threads"] <= settled["threads"] + 1
     assert last["write-ahead log"] <= 8 * MIB
-    assert SANITIZED or last["resident"] <= settled["resident"] + 4 * MIB  # the caches fill slowly
+    assert SANITIZED or last["resident"] <= settled["resident"] + 3 * MIB
