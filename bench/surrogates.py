@@ -1,8 +1,8 @@
 """Accuracy, coverage and fitting time of krigd's surrogate, beside other libraries'.
 
-surrogates.py peers                  fits each peer once, and records it; resumes
-surrogates.py compare build/krigd    starts that daemon, and prints the table
-surrogates.py gains build/krigd      what gradients, experts and coupling each buy
+surrogates.py peers      fits each peer once, and records it; resumes
+surrogates.py compare    starts build/krigd, and prints the table
+surrogates.py gains      what gradients, experts and coupling each buy
 """
 
 from __future__ import annotations
@@ -21,7 +21,8 @@ from typing import Any
 
 import numpy as np
 import suite
-from surrogates_daemon import Daemon
+from daemon import Daemon
+from surrogates_daemon import Surrogates
 from surrogates_data import DATA_SETS, UNIT, Array, Data, Sampled, jump, load
 from surrogates_peers import PEERS, peers_for
 
@@ -82,7 +83,7 @@ def record_peers(names: list[str]) -> None:
                     print(json.dumps(record), file=file)
 
 
-def measure_krigd(daemon: Daemon, data: Data, model: dict[str, Any] | None = None) -> Score:
+def measure_krigd(daemon: Surrogates, data: Data, model: dict[str, Any] | None = None) -> Score:
     study = daemon.create(data, model)
     seconds = daemon.fit_seconds(study, data)
     return score(data, *daemon.predict(study, data, data.test_x)) | {"seconds": seconds}
@@ -107,7 +108,7 @@ def mean_coverage(results: list[Score]) -> str:
     return f"mean coverage {statistics.mean(shares):.1%}, 90-99% on {inside} of {len(shares)}"
 
 
-def compare(daemon: Daemon, names: list[str]) -> None:
+def compare(daemon: Surrogates, names: list[str]) -> None:
     records = recorded()
     ours = {name: measure_krigd(daemon, load(name)) for name in names}
     print("| Data set | Points | Variables | krigd | SMT | Gpx | scikit-learn |")
@@ -137,7 +138,7 @@ def summarize(ours: dict[str, Score], records: dict[tuple[str, str], Score]) -> 
         )
 
 
-def wing_evaluations(daemon: Daemon, seed: int, with_gradients: bool) -> int:
+def wing_evaluations(daemon: Surrogates, seed: int, with_gradients: bool) -> int:
     """Until the drag is within 0.01 counts of the least at the required lift, or 100."""
     wing = next(problem for problem in suite.PROBLEMS if problem.name == "wing-twist")
     study = next(daemon.names)
@@ -158,7 +159,7 @@ def wing_evaluations(daemon: Daemon, seed: int, with_gradients: bool) -> int:
     return 100
 
 
-def sensor_errors(daemon: Daemon, seed: int) -> tuple[float, float]:
+def sensor_errors(daemon: Surrogates, seed: int) -> tuple[float, float]:
     """Made up: two sensors follow one signal, and one of them is dead for a third of the day."""
     rng = np.random.default_rng(seed)
     hours = np.linspace(0, 24, 49)
@@ -191,7 +192,7 @@ def show_gain(what: str, errors: list[tuple[float, float]]) -> None:
     )
 
 
-def gains(daemon: Daemon, seeds: range) -> None:
+def gains(daemon: Surrogates, seeds: range) -> None:
     def error(data: Data, model: dict[str, Any] | None = None) -> float:
         return float(measure_krigd(daemon, data, model)["error"])
 
@@ -216,14 +217,14 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("command", choices=["peers", "compare", "gains"])
-    parser.add_argument("binary", nargs="?", default="build/krigd")
     parser.add_argument("--only", nargs="+", choices=list(DATA_SETS), default=list(DATA_SETS))
     parser.add_argument("--seeds", type=int, default=30, help="designs for each gain")
     arguments = parser.parse_args()
     if arguments.command == "peers":
         record_peers(arguments.only)
         return
-    with Daemon(arguments.binary) as daemon:
+    with Daemon() as private:
+        daemon = Surrogates(private)
         if arguments.command == "compare":
             compare(daemon, arguments.only)
         else:

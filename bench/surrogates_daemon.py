@@ -1,17 +1,12 @@
-"""A private krigd, used through HTTP as a surrogate and timed by its own CPU clock."""
+"""krigd, used through HTTP as a surrogate and timed by its own CPU clock."""
 
 from __future__ import annotations
 
-import ctypes
-import http.client
 import itertools
-import json
-import subprocess
-import tempfile
-import time
 from typing import Any
 
 import numpy as np
+from daemon import Client, Daemon
 from surrogates_data import Array, Data
 
 
@@ -28,35 +23,11 @@ def variables_of(data: Data) -> list[dict[str, Any]]:
     ]
 
 
-class Daemon:
-    def __init__(self, binary: str) -> None:
-        self.folder = tempfile.TemporaryDirectory()
-        command = [binary, "--listen", "127.0.0.1:0", "--db", f"{self.folder.name}/krigd.db"]
-        self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
-        assert self.process.stderr
-        ready = next(line for line in self.process.stderr if "listening on" in line)
-        self.connection = http.client.HTTPConnection(ready.split("http://")[1].strip())
+class Surrogates:
+    def __init__(self, daemon: Daemon) -> None:
+        self.cpu_seconds = daemon.cpu_seconds
+        self.call = Client(daemon.address).call
         self.names = (f"/v1/studies/s{number}" for number in itertools.count())
-        self.clock = ctypes.c_int()
-        if ctypes.CDLL(None).clock_getcpuclockid(self.process.pid, ctypes.byref(self.clock)):
-            raise OSError("the daemon's CPU clock cannot be read")
-
-    def __enter__(self) -> Daemon:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.connection.close()
-        self.process.terminate()
-        self.process.communicate()
-        self.folder.cleanup()
-
-    def call(self, method: str, path: str, body: Any = None) -> Any:
-        self.connection.request(method, path, None if body is None else json.dumps(body).encode())
-        response = self.connection.getresponse()
-        reply = json.load(response)
-        if response.status >= 300:
-            raise RuntimeError(f"{method} {path}: {response.status} {reply}")
-        return reply
 
     def create(
         self, data: Data, model: dict[str, Any] | None, others: dict[str, Array] | None = None
@@ -76,9 +47,9 @@ class Daemon:
 
     def fit_seconds(self, study: str, data: Data) -> float:
         """The CPU time of all threads for the first prediction, which loads the study and fits."""
-        start = time.clock_gettime(self.clock.value)
+        start = self.cpu_seconds()
         self.predict(study, data, data.x[:1])
-        return time.clock_gettime(self.clock.value) - start
+        return self.cpu_seconds() - start
 
     def predict(self, study: str, data: Data, x: Array) -> Array:
         """Rows of means, lower ends and upper ends."""
