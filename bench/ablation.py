@@ -97,8 +97,8 @@ def main() -> None:
             whole = whole or scores
             shares = {problem: scores[problem] / whole[problem] for problem in scores}
             hit = min(shares, key=shares.__getitem__)
-            change = statistics.geometric_mean(shares.values()) - 1
-            print(f"| {name} | {change:+.0%} | {hit}, {shares[hit] - 1:+.0%} |", flush=True)
+            gain = statistics.geometric_mean(shares.values()) - 1
+            print(f"| {name} | {gain:+.0%} | {hit}, {shares[hit] - 1:+.0%} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ typedef struct {
     double lower, upper;
     double centre, spread; /* of a heavy-tailed prior; none if the spread is 0 */
     double decay;          /* the log prior also falls by this much per unit */
-double off_chance; /* the density well below the centre, where a variable is switched off */
+    double off_chance;     /* the density well below the centre, where a variable is switched off */
 } kg_parameter;
 
 /* The log noise of results that have none, and a start from which any noise is found. */

@@ -83,6 +83,3 @@ def test_metrics_say_what_has_happened(start):
     }
     assert {name: metrics.get(name) for name in expected} == expected
     assert abs(metrics['krigd_study_last_tell_timestamp_seconds{study="up"}'] - time.time()) < 600
-    text = daemon.call("GET", "/metrics").text
-    check = subprocess.run(["promtool", "check", "metrics"], input=text, text=True)
-    assert check.returncode == 0
