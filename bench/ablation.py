@@ -46,7 +46,7 @@ VARIANTS = {
         "LEAST_JITTER = 1e-13",
         "LEAST_JITTER = 1e-6",
     ),
-    "The constrained solve": ("core/search/maximize.c", "0.1, true)", "0.1, false)"),
+    "The constrained solve": ("core/search/maximize.c", "first = true", "first = false"),
     "Starting near the centre": ("core/search/fill.c", "count <= design_size", "!count"),
     "Tempered doubt": (STRATEGY, "    temper_doubt(plan);", "(void)temper_doubt;"),
     "Leaving a spent basin": (STRATEGY, "SMALL_GAIN = 3e-5", "SMALL_GAIN = -1"),

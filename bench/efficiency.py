@@ -38,10 +38,10 @@ def run(name: str, problems: list[Problem], seeds: range, folder: Path, pending:
                 continue
 
 
-def gather(name: str, problems: list[Problem], folder: Path) -> Table:
+def gather(name: str, peers: list[str], problems: list[Problem], folder: Path) -> Table:
     """The runs on each problem that both this optimizer and a peer have recorded."""
     table: Table = {problem.name: {} for problem in problems}
-    for optimizer in dict.fromkeys([name, *PEERS]):
+    for optimizer in dict.fromkeys([name, *peers]):
         recorded = load(folder / f"{optimizer}.jsonl")
         for problem in table.keys() & recorded.keys():
             table[problem][optimizer] = [run.gaps for run in recorded[problem].values()]
@@ -106,9 +106,9 @@ def print_run_counts(table: Table, folder: Path) -> None:
     print_row("runs that crashed", names, counts)
 
 
-def compare(name: str, problems: list[Problem], folder: Path) -> float:
+def compare(name: str, peers: list[str], problems: list[Problem], folder: Path) -> float:
     """The speed-up comes last, so that `tail -1` shows it."""
-    table = gather(name, problems, folder)
+    table = gather(name, peers, problems, folder)
     print_basins(problems, table)
     print_run_counts(table, folder)
     print()
@@ -138,6 +138,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--suite", default="suite", help="suite (the open one), holdout or noisy")
     parser.add_argument("--pending", type=int, default=1, help="trials pending at all times")
+    parser.add_argument("--peers", nargs="+", choices=PEERS, default=PEERS, help="to compare with")
     parser.add_argument("--only", nargs="+", help="problem names")
     parser.add_argument("--traces", type=Path, default=Path(__file__).parent / "traces")
     parser.add_argument("--output", type=Path, default="convergence.png", help="PNG or SVG")
@@ -147,11 +148,13 @@ def main() -> None:
     problems = choose_problems(args.suite, args.only, args.pending)
     folder = trace_folder(args.traces, args.suite, args.pending)
     if args.action == "compare":
-        compare(args.optimizer, problems, folder)
+        compare(args.optimizer, args.peers, problems, folder)
     elif args.action == "plot":
         import convergence
 
-        convergence.plot(gather(args.optimizer, problems, folder), args.optimizer, args.output)
+        convergence.plot(
+            gather(args.optimizer, args.peers, problems, folder), args.optimizer, args.output
+        )
     elif args.optimizer in [*OPTIMIZERS, *PEERS]:
         run(args.optimizer, problems, range(args.seeds), folder, args.pending)
     else:

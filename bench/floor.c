@@ -87,8 +87,9 @@ static void measure(kg_arena *arena, const kg_dataset *data, kg_trend_kind trend
     kg_copy(gp->layout.count, gp->theta, self.theta);
     kg_gp_gram(gp, self.gram);
 
-    /* Prediction is credited with its triangular solve only. */
-    const double n = (double)count, rate = n * n * QUERIES / least_seconds(predict, &self);
+    /* Prediction is credited with its matrix products only: the solve, and the trend's. */
+    const double n = (double)count, flops = n * (n + 2 * (double)gp->basis.columns);
+    const double rate = flops * QUERIES / least_seconds(predict, &self);
     const double peak = 2 * n * n * n / least_seconds(multiply, &self);
     const double ours = least_seconds(likelihood, &self);
     const double least = least_seconds(factorize_and_invert, &self);

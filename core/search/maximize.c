@@ -6,11 +6,14 @@
 
 /* More samples or more starts find a higher score now and then, but save no evaluations. */
 enum { FAR_SAMPLES = 96, NEAR_SAMPLES = 64 };
+/* With fewer, a climb is over before another thread has woken. */
+enum { FEWEST_SHARED_LIMITS = 2 };
 enum { MOST_PERTURBED = 12, MOST_BRANCHES = 4, MOST_NEIGHBOURS = 64, MOST_HOPS = 4 };
 /* In deviations: how far inside its limits the constrained solve stays. */
 static const double CAUTION = 1.2;
 /* In unit form. */
 static const double LONGEST_FIRST_STEP = 0.05, SHORTEST_FIRST_STEP = 1e-4, CAREFUL_STEP = 1e-3;
+static const double SOLVING_STEP = 0.1, HOPPING_STEP = 0.01;
 static const double WIDEST_SCATTER = 0.3, NARROWEST_SCATTER = 1e-3;
 /* Below the score of any point outside the balls that is worth having. */
 static const double INTRUSION = -1e100;
@@ -24,6 +27,14 @@ typedef struct {
     double *lower, *upper;
     double *best, best_score; /* NaN until there is one */
 } hunt;
+
+/* One climb, from a valid point to a relaxed one. */
+typedef struct {
+    const hunt *hunt;
+    kg_climb climb;
+    bool *moving, solves_first;
+    double *point, score;
+} ascent;
 
 static const kg_ball *ball_around(const hunt *self, const double *point)
 {
@@ -127,19 +138,20 @@ static void settle(hunt *self, double *point)
 
 /* Under the probability rule, optima sit in corners of the feasible set too narrow for sampling
  * to find. Minimizing the mean under cautious limits leads into them. */
-static double ascend(const hunt *self, const kg_climb *climb, bool solve_first, double *point)
+static double ascend(kg_arena *arena, const kg_merit *merit, const ascent *way, double *point)
 {
-    if (solve_first) {
-        kg_merit cautious = *self->merit;
+    const kg_climb *climb = &way->climb;
+    if (way->solves_first) {
+        kg_merit cautious = *merit;
         cautious.criterion = NULL;
         cautious.hard_limits = true;
         cautious.leeway = -CAUTION;
-        (void)kg_polish(self->arena, &cautious, climb, point);
+        (void)kg_polish(arena, &cautious, climb, point);
         kg_climb careful = *climb;
         careful.first_step = CAREFUL_STEP;
-        return kg_polish(self->arena, self->merit, &careful, point);
+        return kg_polish(arena, merit, &careful, point);
     }
-    return kg_polish(self->arena, self->merit, climb, point);
+    return kg_polish(arena, merit, climb, point);
 }
 
 /* The values of a discrete variable on either side of a relaxed one. */
@@ -154,9 +166,10 @@ static void bracket(const kg_variable *variable, double unit, double ends[2])
 }
 
 /* Fixes each discrete variable in turn at the better of its neighbouring values. */
-static void round_well(const hunt *self, const kg_climb *climb, bool *moving, bool solve_first,
-                       double *point)
+static void round_well(const hunt *self, const ascent *way)
 {
+    double *point = way->point;
+    bool *moving = way->moving;
     const size_t dimension = self->dimension;
     double *branches = kg_doubles(self->arena, 2 * dimension);
     for (size_t v = 0, made = 0; v < dimension; v++) {
@@ -172,43 +185,62 @@ static void round_well(const hunt *self, const kg_climb *climb, bool *moving, bo
             double *branch = branches + end * dimension;
             kg_copy(dimension, point, branch);
             branch[v] = ends[end];
-            (void)ascend(self, climb, solve_first, branch);
+            (void)ascend(self->arena, self->merit, way, branch);
         }
         kg_merit_batch(self->arena, self->merit, 2, branches, scores);
         kg_copy(dimension, branches + (scores[1] > scores[0]) * dimension, point);
     }
 }
 
-static void climb_from(hunt *self, const double *start, double first_step, bool solve_first)
+static ascent ascent_from(const hunt *self, const double *start, double first_step)
 {
     const kg_ground *ground = self->ground;
-    const kg_mark mark = kg_arena_mark(self->arena);
-    double *point = kg_clone(self->arena, start, self->dimension);
     bool *moving = KG_NEW(self->arena, bool, self->dimension);
     for (size_t v = 0; v < self->dimension; v++)
         moving[v] = kg_region_can_slide(ground->region, start, v);
-    const kg_climb climb = {ground->space,
-                            ground->region,
-                            self->lower,
-                            self->upper,
-                            moving,
-                            first_step,
-                            solve_first ? NAN : self->best_score};
-    /* Rounding only loses, so a relaxed point that is no better needs none. */
-    if (!(ascend(self, &climb, solve_first, point) <= self->best_score)) {
-        round_well(self, &climb, moving, solve_first, point);
-        settle(self, point);
-    }
-    kg_arena_release(self->arena, mark);
+    return (ascent){
+        .hunt = self,
+        .climb = {ground->space, ground->region, self->lower, self->upper, moving, first_step,
+                  self->best_score},
+        .moving = moving,
+        .point = kg_clone(self->arena, start, self->dimension),
+    };
 }
 
-static void sample_and_climb(hunt *self, bool near, size_t count)
+static void run_ascent(kg_arena *arena, void *ascents, size_t index)
+{
+    ascent *way = (ascent *)ascents + index;
+    const kg_merit *merit = way->hunt->merit;
+    const bool alone = arena == way->hunt->arena;
+    const kg_merit own = alone ? *merit : kg_merit_view(arena, merit);
+    way->score = ascend(arena, &own, way, way->point);
+}
+
+static void climb(hunt *self, size_t count, ascent *ascents)
+{
+    const kg_merit *merit = self->merit;
+    const bool worth_threads = merit->limit_count >= FEWEST_SHARED_LIMITS && !merit->front;
+    const kg_resources resources = {self->arena,
+                                    worth_threads ? self->ground->executor : (kg_executor){0}};
+    kg_parallel(&resources, count, run_ascent, ascents);
+    for (const ascent *way = ascents; way < ascents + count; way++) {
+        /* Rounding only loses, so a relaxed point that is no better needs none. */
+        if (way->score <= self->best_score)
+            continue;
+        round_well(self, way);
+        settle(self, way->point);
+    }
+}
+
+/* These two add an ascent, if they find a start, and return how many they added. */
+
+static size_t start_from_samples(hunt *self, bool near, size_t count, ascent *way)
 {
     double *points = kg_doubles(self->arena, count * self->dimension);
     double *scores = kg_doubles(self->arena, count);
     count = draw(self, near, count, points);
     if (!count)
-        return;
+        return 0;
     consider(self, count, points, scores);
     size_t highest = 0;
     for (size_t i = 0; i < count; i++)
@@ -216,7 +248,21 @@ static void sample_and_climb(hunt *self, bool near, size_t count)
     const double *start = points + highest * self->dimension;
     const double distance =
         near ? sqrt(kg_unit_distance2(self->ground->space, start, self->ground->anchors[0])) : 1;
-    climb_from(self, start, kg_clamp(distance / 2, SHORTEST_FIRST_STEP, LONGEST_FIRST_STEP), false);
+    *way =
+        ascent_from(self, start, kg_clamp(distance / 2, SHORTEST_FIRST_STEP, LONGEST_FIRST_STEP));
+    return 1;
+}
+
+static size_t start_constrained_solve(const hunt *self, ascent *way)
+{
+    const kg_merit *merit = self->merit;
+    double *start = kg_clone(self->arena, self->ground->anchors[0], self->dimension);
+    if (!merit->limit_count || merit->hard_limits || merit->goal_count != 1 || !repair(self, start))
+        return 0;
+    *way = ascent_from(self, start, SOLVING_STEP);
+    way->solves_first = true;
+    way->climb.to_beat = NAN; /* its first leg climbs a different score */
+    return 1;
 }
 
 /* Changes one discrete variable of the best point. */
@@ -250,18 +296,9 @@ static void hop_while_better(hunt *self)
         consider(self, made, points, scores);
         if (self->best_score == before)
             break;
-        climb_from(self, self->best, 0.01, false);
+        ascent way = ascent_from(self, self->best, HOPPING_STEP);
+        climb(self, 1, &way);
     }
-}
-
-static void solve_from_anchor(hunt *self)
-{
-    const kg_merit *merit = self->merit;
-    if (!merit->limit_count || merit->hard_limits || merit->goal_count != 1)
-        return;
-    double *start = kg_clone(self->arena, self->ground->anchors[0], self->dimension);
-    if (repair(self, start))
-        climb_from(self, start, 0.1, true);
 }
 
 static void search_ground(hunt *self)
@@ -275,12 +312,15 @@ static void search_ground(hunt *self)
         self->lower[v] = boxed ? fmax(centre - ground->reach, 0) : 0;
         self->upper[v] = boxed ? fmin(centre + ground->reach, 1) : 1;
     }
+    ascent ascents[3];
+    size_t count = 0;
     if (ground->anchor_count) {
-        solve_from_anchor(self);
-        sample_and_climb(self, true, NEAR_SAMPLES);
+        count += start_constrained_solve(self, &ascents[count]);
+        count += start_from_samples(self, true, NEAR_SAMPLES, &ascents[count]);
     }
     if (!boxed)
-        sample_and_climb(self, false, FAR_SAMPLES);
+        count += start_from_samples(self, false, FAR_SAMPLES, &ascents[count]);
+    climb(self, count, ascents);
     hop_while_better(self);
 }
 

@@ -26,6 +26,25 @@ void kg_merit_prepare(kg_arena *arena, kg_merit *merit)
     merit->d_sds = kg_zeros(arena, targets * merit->dimension);
 }
 
+static const kg_target *views_of(kg_arena *arena, size_t count, const kg_target *targets)
+{
+    kg_target *views = KG_NEW(arena, kg_target, count);
+    for (size_t t = 0; t < count; t++) {
+        views[t] = targets[t];
+        views[t].surrogate = kg_surrogate_view(arena, targets[t].surrogate);
+    }
+    return views;
+}
+
+kg_merit kg_merit_view(kg_arena *arena, const kg_merit *merit)
+{
+    kg_merit view = *merit;
+    view.goals = views_of(arena, merit->goal_count, merit->goals);
+    view.limits = views_of(arena, merit->limit_count, merit->limits);
+    kg_merit_prepare(arena, &view);
+    return view;
+}
+
 static const kg_target *target_of(const kg_merit *merit, size_t index)
 {
     return index < merit->goal_count ? &merit->goals[index]

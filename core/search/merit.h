@@ -47,6 +47,9 @@ typedef struct {
 /* Call once the counts are set. Copies of a merit share the scratch. */
 void kg_merit_prepare(kg_arena *arena, kg_merit *merit);
 
+/* A copy for another thread, of a merit without a front. */
+kg_merit kg_merit_view(kg_arena *arena, const kg_merit *merit);
+
 /* Never NaN. A point that breaks a hard limit scores below all that do not. */
 void kg_merit_batch(kg_arena *arena, const kg_merit *merit, size_t count, const double *points,
                     double *scores);

@@ -127,6 +127,7 @@ static void search(const call *self, kg_batch *batch, size_t design)
     double *point = kg_doubles(arena, self->problem->space.count);
     while (outlook && batch->count < wanted) {
         kg_ground ground = batch->ground;
+        ground.executor = self->resources->executor;
         ground.used = unrepeatable ? unrepeatable : ground.used;
         const size_t index = batch->count;
         const kg_origin origin =
