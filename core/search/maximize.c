@@ -6,8 +6,7 @@
 
 /* More samples or more starts find a higher score now and then, but save no evaluations. */
 enum { FAR_SAMPLES = 96, NEAR_SAMPLES = 64 };
-/* With fewer, a climb is over before another thread has woken. */
-enum { FEWEST_SHARED_LIMITS = 2 };
+
 enum { MOST_PERTURBED = 12, MOST_BRANCHES = 4, MOST_NEIGHBOURS = 64, MOST_HOPS = 4 };
 /* In deviations: how far inside its limits the constrained solve stays. */
 static const double CAUTION = 1.2;
@@ -219,9 +218,7 @@ static void run_ascent(kg_arena *arena, void *ascents, size_t index)
 static void climb(hunt *self, size_t count, ascent *ascents)
 {
     const kg_merit *merit = self->merit;
-    const bool worth_threads = merit->limit_count >= FEWEST_SHARED_LIMITS && !merit->front;
-    const kg_resources resources = {self->arena,
-                                    worth_threads ? self->ground->executor : (kg_executor){0}};
+    const kg_resources resources = {self->arena, merit->front ? (kg_executor){0} : merit->executor};
     kg_parallel(&resources, count, run_ascent, ascents);
     for (const ascent *way = ascents; way < ascents + count; way++) {
         /* Rounding only loses, so a relaxed point that is no better needs none. */

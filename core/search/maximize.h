@@ -2,7 +2,6 @@
 #ifndef KG_CORE_SEARCH_MAXIMIZE_H
 #define KG_CORE_SEARCH_MAXIMIZE_H
 
-#include "core/math/parallel.h"
 #include "core/search/merit.h"
 #include "core/space/region.h"
 
@@ -26,7 +25,6 @@ typedef struct {
     size_t candidate_count;
     const double *candidates; /* if not NULL, the only points to choose from */
 
-    kg_executor executor; /* for the climbs */
 } kg_ground;
 
 /* Returns the merit of the point, or NaN if it found none. */

@@ -2,6 +2,7 @@
 
 #include "core/math/vector.h"
 
+enum { FEWEST_SHARED_POINTS = 32 };
 /* Breaking a hard limit by more than a solver's tolerance outweighs any criterion. */
 static const double BREACH_TOLERANCE = 1e-8, BREACH_PENALTY = 1e30;
 
@@ -144,14 +145,33 @@ static double breach(const kg_merit *merit)
     return sum;
 }
 
+typedef struct {
+    const kg_merit *merit;
+    const kg_arena *home;
+    size_t count;
+    const double *points;
+    kg_moments *moments; /* by target, then point */
+} survey;
+
+static void survey_target(kg_arena *arena, void *context, size_t index)
+{
+    const survey *self = context;
+    kg_surrogate *surrogate = target_of(self->merit, index)->surrogate;
+    /* Coupled outputs share their scratch, which only one thread may use. */
+    kg_surrogate_batch(arena == self->home ? surrogate : kg_surrogate_view(arena, surrogate),
+                       self->count, self->points, self->moments + index * self->count);
+}
+
 void kg_merit_batch(kg_arena *arena, const kg_merit *merit, size_t count, const double *points,
                     double *scores)
 {
     const kg_mark mark = kg_arena_mark(arena);
     const size_t targets = merit->goal_count + merit->limit_count;
     kg_moments *moments = KG_NEW(arena, kg_moments, targets * count);
-    for (size_t t = 0; t < targets; t++)
-        kg_surrogate_batch(target_of(merit, t)->surrogate, count, points, moments + t * count);
+    const kg_resources resources = {arena, count >= FEWEST_SHARED_POINTS ? merit->executor
+                                                                         : (kg_executor){0}};
+    kg_parallel(&resources, targets, survey_target,
+                &(survey){merit, arena, count, points, moments});
     for (size_t i = 0; i < count; i++) {
         for (size_t t = 0; t < targets; t++)
             merit->moments[t] = moments[t * count + i];

@@ -3,6 +3,7 @@
 #ifndef KG_CORE_SEARCH_MERIT_H
 #define KG_CORE_SEARCH_MERIT_H
 
+#include "core/math/parallel.h"
 #include "core/search/criteria.h"
 #include "core/search/hypervolume.h"
 #include "core/surrogate/surrogate.h"
@@ -37,6 +38,8 @@ typedef struct {
     /* If hard, each limit must hold for mean -+ leeway * sd. If not, it weights by probability. */
     bool hard_limits;
     double leeway;
+
+    kg_executor executor; /* for batches, and for whoever climbs */
 
     /* Scratch, from kg_merit_prepare. */
     kg_moments *moments;

@@ -11,6 +11,8 @@
 enum { MOST_LEADERS = 64, MOST_FRONT_CANDIDATES = 1000 };
 /* Of the automatic design. With a fidelity most of it is cheap, and so it can be larger. */
 enum { SMALLEST_DESIGN = 4, LARGEST_DESIGN = 20, CHEAP_DESIGN_FACTOR = 3, GRADIENT_DESIGN = 2 };
+/* With fewer, scoring or a climb is over before another thread has woken. */
+enum { FEWEST_SHARED_LIMITS = 2 };
 /* A pending trial is taken for forgotten once this many later ones have come back, plus two for
  * each that is pending. */
 enum { OVERTAKEN_BY = 6 };
@@ -108,6 +110,8 @@ static kg_outlook *fit_outlook(const call *self, const kg_batch *batch)
     self->proposal->state = kg_state_write(arena, problem->output_count + 1, memories);
     if (!outlook)
         return NULL;
+    if (outlook->merit.limit_count >= FEWEST_SHARED_LIMITS)
+        outlook->merit.executor = self->resources->executor;
     if (!problem->search.acquisition)
         kg_outlook_allow_for_noise(outlook);
     for (size_t i = 0; i < pending_count; i++)
@@ -127,7 +131,7 @@ static void search(const call *self, kg_batch *batch, size_t design)
     double *point = kg_doubles(arena, self->problem->space.count);
     while (outlook && batch->count < wanted) {
         kg_ground ground = batch->ground;
-        ground.executor = self->resources->executor;
+
         ground.used = unrepeatable ? unrepeatable : ground.used;
         const size_t index = batch->count;
         const kg_origin origin =
