@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +23,7 @@ typedef struct write_job {
     kg_transaction *work;
     void *context;
     bool succeeded, finished;
+    sem_t called; /* when it has finished, or its turn to commit has come */
 } write_job;
 
 struct kg_store {
@@ -34,7 +36,6 @@ struct kg_store {
     kg_db *idle;
 
     pthread_mutex_t write_lock;
-    pthread_cond_t committed;
     write_job *queue, **queue_end;
     bool committing; /* some thread has the writer */
     kg_db writer;
@@ -99,7 +100,6 @@ kg_store *kg_store_open(const char *path, kg_error *error)
     pthread_mutex_init(&store->reader_lock, NULL);
     pthread_cond_init(&store->reader_returned, NULL);
     pthread_mutex_init(&store->write_lock, NULL);
-    pthread_cond_init(&store->committed, NULL);
     for (size_t r = 0; r < MOST_READERS; r++) {
         store->readers[r].next_idle = store->idle;
         store->idle = &store->readers[r];
@@ -215,30 +215,48 @@ static void commit_together(kg_store *store, write_job *jobs)
     store->failures += db->failure != SQLITE_OK;
 }
 
+/* The caller's job heads the queue. The next group is started before this one is woken, so that
+ * the writer is not left idle while the replies go out. */
+static void commit_queue(kg_store *store)
+{
+    pthread_mutex_lock(&store->write_lock);
+    write_job *const jobs = store->queue;
+    store->queue = NULL;
+    store->queue_end = &store->queue;
+    pthread_mutex_unlock(&store->write_lock);
+
+    commit_together(store, jobs);
+
+    pthread_mutex_lock(&store->write_lock);
+    write_job *const successor = store->queue;
+    store->committing = successor != NULL;
+    pthread_mutex_unlock(&store->write_lock);
+    if (successor)
+        sem_post(&successor->called);
+    for (write_job *job = jobs->next, *next; job; job = next) {
+        next = job->next; /* a job is gone once it is called */
+        job->finished = true;
+        sem_post(&job->called);
+    }
+}
+
 /* Whoever finds the writer free commits for all who wait. Those who come while the disk is
  * syncing make up the next group. */
 bool kg_store_write(kg_store *store, kg_scope *scope, kg_transaction *work, void *context)
 {
     write_job own = {.scope = scope, .work = work, .context = context};
+    sem_init(&own.called, 0, 0);
     pthread_mutex_lock(&store->write_lock);
     *store->queue_end = &own;
     store->queue_end = &own.next;
-    while (store->committing && !own.finished)
-        pthread_cond_wait(&store->committed, &store->write_lock);
-
-    if (!own.finished) {
-        write_job *const jobs = store->queue;
-        store->queue = NULL;
-        store->queue_end = &store->queue;
-        store->committing = true;
-        pthread_mutex_unlock(&store->write_lock);
-        commit_together(store, jobs);
-        pthread_mutex_lock(&store->write_lock);
-        for (write_job *job = jobs; job; job = job->next)
-            job->finished = true;
-        store->committing = false;
-        pthread_cond_broadcast(&store->committed);
-    }
+    const bool waits = store->committing;
+    store->committing = true;
     pthread_mutex_unlock(&store->write_lock);
+
+    while (waits && sem_wait(&own.called) != 0)
+        continue; /* a signal interrupted it */
+    if (!own.finished)
+        commit_queue(store);
+    sem_destroy(&own.called);
     return own.succeeded;
 }
