@@ -28,16 +28,16 @@ build() {
 case "${1-}" in
 "")
     install_packages packages.txt
-    build false
+    build auto
     ;;
 demo)
     install_packages packages.txt
-    build false
+    build auto
     examples/quickstart.sh
     ;;
 test)
     install_packages packages.txt tests/packages.txt
-    build true
+    build enabled
     meson test -C build --print-errorlogs
     ;;
 packages)

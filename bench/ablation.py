@@ -88,7 +88,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         source = Path(scratch) / "krigd"
         shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".git", "build", "build-*"))
-        setup = ["meson", "setup", "build", "-Dtests=false"]
+        setup = ["meson", "setup", "build", "-Dtests=disabled"]
         subprocess.run(setup, cwd=source, check=True, capture_output=True)
         whole: dict[str, float] = {}
         for name, change in VARIANTS.items():

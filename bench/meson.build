@@ -1,1 +1,1 @@
-executable('floor', 'floor.c', dependencies: core, build_by_default: get_option('tests'))
+executable('floor', 'floor.c', dependencies: core)

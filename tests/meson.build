@@ -2,9 +2,9 @@ check = declare_dependency(
   link_with: static_library(
     'check_main',
     'check_main.c',
-    dependencies: [core, dependency('check')],
+    dependencies: [core, check_library],
   ),
-  dependencies: [core, dependency('check')],
+  dependencies: [core, check_library],
 )
 
 subdir('core')

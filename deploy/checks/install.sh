@@ -10,7 +10,7 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
 git clone --quiet "$url" source
-meson setup build source --prefix "$scratch/prefix" --libdir lib -Dtests=false >/dev/null
+meson setup build source --prefix "$scratch/prefix" --libdir lib -Dtests=disabled >/dev/null
 meson install -C build --quiet >/dev/null
 cp source/clients/libkrig/example.c .
 /usr/bin/python3 -m venv from-url

@@ -7,7 +7,7 @@ build=$(realpath -m "${1-$source/build-deb}")
 stage=$build/debian/krigd # where dpkg's tools expect it
 umask 022
 
-[ -f "$build/build.ninja" ] || meson setup "$build" "$source" --prefix=/usr --strip -Dtests=false
+[ -f "$build/build.ninja" ] || meson setup "$build" "$source" --prefix=/usr --strip -Dtests=disabled
 rm -rf "$build/debian"
 meson install -C "$build" --quiet --destdir "$stage"
 cd "$build"
