@@ -201,12 +201,23 @@ static bool decode_outputs(kg_scope *scope, spec_wire *wire)
            each_output(scope, wire, decode_own_model, outputs);
 }
 
+/* Levels are indexed by their spellings, which takes several times the memory of their JSON. */
+static bool afford_levels(kg_scope *scope, const json_t *variables)
+{
+    enum { BYTES_PER_LEVEL = 450 };
+    size_t levels = 0;
+    for (size_t v = 0; v < json_array_size(variables); v++)
+        levels += json_array_size(json_object_get(json_array_get(variables, v), "values"));
+    return kg_afford(scope, levels * BYTES_PER_LEVEL, "a spec with so many levels");
+}
+
 bool kg_spec_decode(kg_scope *scope, const json_t *json, kg_spec *spec)
 {
     spec_wire wire = {.spec.json = json};
     kg_problem *problem = &wire.spec.problem;
     kg_error error;
     if (!kg_decode(scope, &kg_spec_type, json, NULL, &wire) ||
+        !afford_levels(scope, wire.variables) ||
         !kg_variables_decode(scope, wire.variables, &wire.spec) || !decode_outputs(scope, &wire) ||
         !kg_linears_decode(scope, wire.linears, &wire.spec) ||
         !kg_exclusions_decode(scope, wire.exclusions, &wire.spec) ||

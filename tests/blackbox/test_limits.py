@@ -155,3 +155,10 @@ def test_the_widest_studies_can_be_asked_in_little_memory(start, variables, outp
     rows = [[str(rng.random()) for _ in range(variables + outputs)] for _ in range(8)]
     study.tell("\n".join(map(",".join, [names[0] + names[1], *rows])))
     assert study.ask()[0]["origin"] != "fallback"
+
+
+def test_a_spec_with_too_many_levels_for_the_memory_is_refused_by_its_estimate(start):
+    values = [f"v{level}" for level in range(10_000)]
+    variables = [{"name": f"c{v}", "type": "categorical", "values": values} for v in range(12)]
+    reply = start("--memory", "64M").call("PUT", "/v1/studies/s", spec(*variables))
+    assert reply.status in (413, 422) and "so many levels" in reply.json["detail"], reply.text
