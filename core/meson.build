@@ -9,6 +9,7 @@ core_libraries = [
 core_sources = files(
   'error.c',
   'gp/covariance.c',
+  'gp/dataset.c',
   'gp/embedding.c',
   'gp/features.c',
   'gp/fit.c',

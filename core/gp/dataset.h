@@ -34,6 +34,9 @@ typedef struct {
     const kg_row *rows;
 } kg_dataset;
 
+/* Whether the rows say more than that the function is constant. */
+bool kg_dataset_varies(const kg_dataset *data);
+
 typedef enum {
     KG_TREND_NONE,
     KG_TREND_CONSTANT,

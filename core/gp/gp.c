@@ -60,13 +60,11 @@ static void describe_rows(kg_arena *arena, kg_gp *gp)
 static bool can_profile(const kg_dataset *data)
 {
     const kg_model_settings *settings = data->settings;
-    bool varies = settings->mean == KG_MEAN_ZERO && data->rows[0].result != 0;
-    for (size_t r = 0; r < data->row_count; r++) {
-        const kg_row *row = &data->rows[r];
-        if (row->variance > 0)
+    for (size_t r = 0; r < data->row_count; r++)
+        if (data->rows[r].variance > 0)
             return false;
-        varies |= row->result != data->rows[0].result || row->derivative != 0;
-    }
+    const bool varies =
+        kg_dataset_varies(data) || (settings->mean == KG_MEAN_ZERO && data->rows[0].result != 0);
     const bool fixed_noise = settings->noise_variance.given && settings->noise_variance.value > 0;
     return varies && !settings->signal_variance.given && !fixed_noise;
 }

@@ -86,11 +86,7 @@ static void describe_signal(const kg_gp *gp, kg_parameter *signal)
         *signal = around(-2, 3, -25, 15);
 
     /* Results that are all alike, and exact, say nothing of it. */
-    bool informative = false;
-    for (size_t r = 0; r < gp->data->row_count; r++)
-        informative |= gp->data->rows[r].result != gp->data->rows[0].result ||
-                       gp->data->rows[r].derivative != 0;
-    if (signal->free && !informative)
+    if (signal->free && !kg_dataset_varies(gp->data))
         *signal = held(signal->start);
 }
 

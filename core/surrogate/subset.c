@@ -36,14 +36,6 @@ kg_values kg_values_of(kg_arena *arena, const kg_dataset *data)
     return values;
 }
 
-bool kg_dataset_varies(const kg_dataset *data)
-{
-    for (size_t r = 0; r < data->row_count; r++)
-        if (data->rows[r].result != data->rows[0].result || data->rows[r].derivative != 0)
-            return true;
-    return false;
-}
-
 kg_choice kg_choice_clone(kg_arena *arena, const kg_choice *choice)
 {
     kg_choice copy = *choice;

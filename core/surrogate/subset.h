@@ -21,9 +21,6 @@ typedef struct {
 
 kg_values kg_values_of(kg_arena *arena, const kg_dataset *data);
 
-/* Whether the rows say more than that the function is constant. */
-bool kg_dataset_varies(const kg_dataset *data);
-
 /* A copy that can be changed. */
 kg_choice kg_choice_clone(kg_arena *arena, const kg_choice *choice);
 
