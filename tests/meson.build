@@ -7,6 +7,10 @@ check = declare_dependency(
   dependencies: [core, check_library],
 )
 
+debian_python = find_program('/usr/bin/python3')
+pytest_arguments = ['-B', '-m', 'pytest', '-q', '-p', 'no:cacheprovider']
+pytest_environment = {'KRIGD_BINARY': krigd.full_path()}
+
 subdir('core')
 subdir('core/model')
 subdir('core/space')

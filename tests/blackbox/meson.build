@@ -1,8 +1,8 @@
 test(
   'blackbox',
-  find_program('/usr/bin/python3'),
-  args: ['-B', '-m', 'pytest', '-q', '-p', 'no:cacheprovider', meson.current_source_dir()],
-  env: {'KRIGD_BINARY': krigd.full_path()},
+  debian_python,
+  args: [pytest_arguments, meson.current_source_dir()],
+  env: pytest_environment,
   depends: krigd,
   suite: 'blackbox',
   timeout: 300,
