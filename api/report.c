@@ -17,6 +17,7 @@
     {KG_REPLY("ard", KG_F_FLAG), .help = "Whether each variable has its own length scale."},       \
     {KG_REPLY("log_inputs", KG_F_FLAG), .help = "Whether positive variables are seen by logs."},   \
     {KG_REPLY("full_metric", KG_F_FLAG), .help = "Whether the kernel's axes are slanted."},        \
+    {KG_REPLY("additive", KG_F_FLAG), .help = "Whether the kernel adds up separate effects."},     \
     {KG_REPLY("length_scale", KG_F_MAP), .schema = KG_MEASURE_SCHEMA, .help = "By variable."},     \
     MEASURE("signal_variance", "The kernel's variance."),                                          \
     MEASURE("noise_variance", "That of a result about the function."),                             \
@@ -187,6 +188,7 @@ static void put_process(kg_text *out, const kg_spec *spec, const kg_expert_repor
     put_flag(out, "ard", expert->ard);
     put_flag(out, "log_inputs", expert->log_inputs);
     put_flag(out, "full_metric", expert->full_metric);
+    put_flag(out, "additive", expert->additive);
     kg_json_key(out, "length_scale");
     kg_named_numbers_encode(out, &spec->variables, expert->length_scales);
     kg_json_put_number(out, "signal_variance", expert->signal_variance);

@@ -8,6 +8,7 @@ core_libraries = [
 
 core_sources = files(
   'error.c',
+  'gp/additive.c',
   'gp/covariance.c',
   'gp/dataset.c',
   'gp/embedding.c',
@@ -34,6 +35,7 @@ core_sources = files(
   'search/criteria.c',
   'search/fidelity.c',
   'search/fill.c',
+  'search/frontier.c',
   'search/hypervolume.c',
   'search/maximize.c',
   'search/merit.c',

@@ -4,13 +4,16 @@
  */
 #include "core/gp/covariance.h"
 
+#include "core/gp/additive.h"
 #include "core/math/vector.h"
 
-kg_column kg_column_create(kg_arena *arena, const kg_kernel *kernel, const kg_sites *sites)
+kg_column kg_column_create(kg_arena *arena, const kg_kernel *kernel, const double *interaction,
+                           const kg_sites *sites)
 {
     const size_t stride = sites->positions.stride, axes = sites->positions.columns;
     kg_column column = {
         .kernel = kernel,
+        .interaction = interaction,
         .sites = sites,
         .site = {kg_zeros(arena, axes), kg_zeros(arena, axes), 1},
     };
@@ -24,6 +27,10 @@ kg_column kg_column_create(kg_arena *arena, const kg_kernel *kernel, const kg_si
     double *memory = kg_zeros(arena, count * stride);
     for (size_t i = 0; i < count; i++)
         *arrays[i] = memory + i * stride;
+    if (interaction) {
+        column.d_interaction = kg_zeros(arena, stride);
+        column.axis_slopes = (kg_matrix){stride, axes, stride, kg_zeros(arena, stride * axes)};
+    }
     return column;
 }
 
@@ -92,6 +99,10 @@ void kg_column_evaluate(kg_column *column, size_t first)
     first -= first % KG_LANES;
     column->first = first;
     column->count = kg_padded(column->sites->positions.rows);
+    if (column->interaction) {
+        kg_additive_evaluate(column);
+        return;
+    }
     const size_t length = column->count - first;
     squared_distances(column);
     column->kernel->evaluate(length, column->r2 + first, column->value + first, column->k1 + first);
@@ -100,6 +111,15 @@ void kg_column_evaluate(kg_column *column, size_t first)
     column->kernel->curvature(length, column->r2 + first, column->k1 + first, column->k2 + first,
                               column->k3 + first);
     apply_tangents(column);
+}
+
+KG_VECTORIZED static void pull_along(const kg_column *column, const double *weights, size_t axis)
+{
+    const kg_column c = *column;
+    const double *slopes = kg_column_of(c.axis_slopes, axis);
+#pragma omp simd
+    for (size_t i = c.first; i < c.count; i++)
+        c.pull[i] = 2 * weights[i] * c.k1[i] * slopes[i];
 }
 
 KG_VECTORIZED static void backward_values(const kg_column *column, const double *weights,
@@ -112,6 +132,8 @@ KG_VECTORIZED static void backward_values(const kg_column *column, const double 
     for (size_t axis = 0; axis < c.sites->positions.columns; axis++) {
         const double *positions = kg_column_of(c.sites->positions, axis);
         const double position = c.site.position[axis];
+        if (c.interaction)
+            pull_along(column, weights, axis);
         /* r2 has been used up, so it takes what nobody asked for. */
         double *d_positions = d_sites ? kg_column_of(d_sites->positions, axis) : c.r2;
         double sums[KG_LANES] = {0};

@@ -24,6 +24,7 @@ typedef struct {
 
 typedef struct {
     const kg_kernel *kernel;
+    const double *interaction; /* of the kernel's additive form, or NULL for its radial one */
     const kg_sites *sites;
     kg_site site;
     size_t first, count; /* the sites in use, widened to whole vectors */
@@ -31,9 +32,15 @@ typedef struct {
     double *r2, *k1, *k2, *k3;
     double *own_along, *site_along, *tangent_dot; /* of a site's tangent, and this one's */
     double *pull, *own_pull, *site_pull, *tangent_pull;
+
+    /* For the additive form only. */
+    double *d_interaction; /* of value, in its log */
+    kg_matrix axis_slopes;
 } kg_column;
 
-kg_column kg_column_create(kg_arena *arena, const kg_kernel *kernel, const kg_sites *sites);
+/* The interaction is borrowed. Sites with tangents can have none. */
+kg_column kg_column_create(kg_arena *arena, const kg_kernel *kernel, const double *interaction,
+                           const kg_sites *sites);
 
 /* Makes the column's site a copy of one of the many. */
 void kg_column_select(kg_column *column, size_t index);

@@ -51,6 +51,7 @@ typedef struct {
     kg_trend_kind trend;
     bool log_inputs;        /* for variables whose bounds are positive */
     bool sheared;           /* a full metric, whose axes need not be the variables */
+    bool additive;          /* see additive.h */
     bool correlated_levels; /* learns which categories behave alike */
 } kg_form;
 

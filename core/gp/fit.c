@@ -35,7 +35,7 @@ static double stride_of(const kg_gp *gp, size_t p)
 {
     const kg_layout *layout = &gp->layout;
     const double rows = (double)gp->count, by_rows = 1 / sqrt(1 + rows / 2);
-    if (p >= layout->trend && p < layout->common_scale)
+    if ((p >= layout->trend && p < layout->common_scale) || p >= layout->interaction)
         return 1.5;
     if (p >= layout->scales && p < layout->warps)
         return 1 / sqrt(2 + rows / (double)gp->data->space->count);

@@ -16,8 +16,10 @@ kg_layout kg_layout_of(kg_arena *arena, const kg_dataset *data, const kg_feature
     layout.warps = layout.scales + data->space->count;
     layout.coupling = layout.warps + KG_WARP_SHAPES * data->member_count;
     layout.links = layout.coupling + tasks * (tasks + 1) / 2;
-    layout.count =
+    layout.interaction =
         layout.links + kg_embedding_create(arena, features, &(kg_form){0}).coefficient_count;
+    layout.discrepancy = layout.interaction + 1;
+    layout.count = layout.discrepancy + 1;
     return layout;
 }
 
@@ -30,6 +32,22 @@ static void set_row(kg_matrix matrix, size_t row, size_t first, size_t count, co
 {
     for (size_t c = 0; c < count; c++)
         kg_column_of(matrix, first + c)[row] = values[c];
+}
+
+size_t kg_gp_target_task(const kg_gp *gp, size_t task)
+{
+    const kg_features *features = &gp->features;
+    if (features->fidelity_levels == 1)
+        return task;
+    return task - task % features->fidelity_levels +
+           features->space->variables[features->fidelity].target;
+}
+
+bool kg_gp_is_discrepancy(const kg_gp *gp, size_t column)
+{
+    const size_t task = column / gp->trend.width;
+    return kg_gp_target_task(gp, task) != task &&
+           gp->trend.functions[column % gp->trend.width].term != KG_TERM_CONSTANT;
 }
 
 static void describe_rows(kg_arena *arena, kg_gp *gp)
@@ -54,6 +72,7 @@ static void describe_rows(kg_arena *arena, kg_gp *gp)
             gp->sites.is_value[r] = 0;
         }
         set_row(gp->basis, r, gp->tasks[r] * width, width, basis);
+        set_row(gp->basis, r, kg_gp_target_task(gp, gp->tasks[r]) * width, width, basis);
     }
 }
 
@@ -120,7 +139,8 @@ kg_gp *kg_gp_create(kg_arena *arena, const kg_dataset *data, const kg_form *form
     gp->whitened = kg_zeros(arena, capacity);
     gp->alpha = kg_zeros(arena, capacity);
     gp->beta = kg_doubles(arena, functions);
-    gp->column = kg_column_create(arena, kg_kernel_of(form->kernel), &gp->sites);
+    gp->column = kg_column_create(arena, kg_kernel_of(form->kernel),
+                                  form->additive ? &gp->interaction : NULL, &gp->sites);
     return gp;
 }
 
@@ -134,9 +154,9 @@ size_t kg_gp_doubles(const kg_space *space, size_t members, size_t rows)
         features += variable->type == KG_CATEGORICAL
                         ? 2 + kg_fewer(variable->level_count + variable->retired_count, rows + 64)
                         : 1;
-    /* Six arrays by feature or axis, two by basis function, and the posterior's block. */
+    /* Eight arrays by feature or axis, two by basis function, and the posterior's block. */
     const size_t functions = tasks * (2 * features + 80);
-    return (capacity + 128) * (capacity + 6 * features + 2 * functions + 128);
+    return (capacity + 128) * (capacity + 8 * features + 2 * functions + 128);
 }
 
 KG_VECTORIZED static void embed_rows(const kg_gp *gp, kg_matrix features, kg_matrix embedded)
@@ -187,6 +207,8 @@ static void weigh_terms(kg_gp *gp)
         for (size_t i = 0; i < function->variable_count; i++)
             log_weight += kg_gp_relevance_power(gp, function) *
                           gp->theta[gp->layout.scales + function->variables[i]];
+        if (kg_gp_is_discrepancy(gp, f))
+            log_weight += gp->theta[gp->layout.discrepancy];
         gp->trend_weights[f] = exp(log_weight);
     }
 
@@ -361,6 +383,7 @@ bool kg_gp_condition(kg_gp *gp, const double *theta)
     resize(gp, count);
     kg_copy(gp->layout.count, theta, gp->theta);
     gp->signal = gp->profiled ? 1 : exp(theta[gp->layout.signal]);
+    gp->interaction = exp(theta[gp->layout.interaction]);
     place_sites(gp);
     weigh_terms(gp);
     const double log_jacobian = warp_rows(gp);

@@ -3,8 +3,8 @@
  * In warped units, the covariance of two rows is signal times the sum of
  *
  *   coupling[task a, task b] * kernel(embed(a), embed(b))   differentiated where a row says so
- *   basis(a) . trend_weights . basis(b)                     if the rows have the same task
- *   noise                                                   if they are the same row
+ *   basis(a) . trend_weights . basis(b)                     within a task; a fidelity has the
+ * target's too noise                                                   if they are the same row
  *
  * Hyperparameters are one vector, theta, laid out alike under every form, so that a fit of one
  * form can start another. A process borrows its dataset, and lives in the arena. */
@@ -25,6 +25,8 @@ typedef struct {
     size_t warps;        /* by member, KG_WARP_SHAPES each */
     size_t coupling;     /* the rows of its Cholesky factor */
     size_t links;        /* the embedding's coefficients */
+    size_t interaction;  /* of an additive kernel */
+    size_t discrepancy;  /* a factor on the trend that another fidelity adds to the target's */
     size_t count;
 } kg_layout;
 
@@ -56,6 +58,7 @@ typedef struct {
     double *theta;
     kg_warp *warps; /* by member */
     double *link_weights, *trend_weights, *coupling, *noises;
+    double interaction;
     double signal, jitter; /* jitter is the share that was added to the diagonal */
     kg_warped *warped;     /* each row's result */
     double *known_noise;   /* relative to the signal */
@@ -90,6 +93,10 @@ double kg_gp_task_noise(const kg_gp *gp, size_t task, double value);
 /* A variable that the kernel ignores should not be left in the trend. So the log weight of a basis
  * function gains this multiple of the scale of each variable in it. */
 double kg_gp_relevance_power(const kg_gp *gp, const kg_basis_function *function);
+/* The task of the same member at the target fidelity, whose trend this one's is added to. */
+size_t kg_gp_target_task(const kg_gp *gp, size_t task);
+/* Whether the weight of a column of the basis has the factor for a discrepancy. */
+bool kg_gp_is_discrepancy(const kg_gp *gp, size_t column);
 /* Multiplies the values in a column by the coupling of each site's task with this one. */
 void kg_gp_couple(const kg_gp *gp, size_t task, size_t first, double *values);
 /* Keeps the first count rows of the factor and of whitened, and recomputes alpha and beta. */

@@ -34,6 +34,8 @@ static void through_trend_weight(const kg_gp *gp, size_t column, double d_log_we
 {
     const kg_basis_function *function = &gp->trend.functions[column % gp->trend.width];
     gradient[gp->layout.trend + function->term] += d_log_weight;
+    if (kg_gp_is_discrepancy(gp, column))
+        gradient[gp->layout.discrepancy] += d_log_weight;
     for (size_t i = 0; i < function->variable_count; i++)
         gradient[gp->layout.scales + function->variables[i]] +=
             kg_gp_relevance_power(gp, function) * d_log_weight;
@@ -90,7 +92,7 @@ static void clear(kg_matrix matrix)
         kg_fill(matrix.stride * matrix.columns, 0, matrix.at);
 }
 
-static void through_kernel(kg_gradient_pass *pass)
+static void through_kernel(kg_gradient_pass *pass, double *gradient)
 {
     kg_gp *gp = pass->gp;
     clear(pass->d_sites.positions);
@@ -104,6 +106,9 @@ static void through_kernel(kg_gradient_pass *pass)
         for (size_t r = row; gp->task_count > 1 && r < gp->count; r++)
             d_coupling[gp->tasks[r]] += pass->weights[r] * gp->column.value[r];
         kg_gp_couple(gp, gp->tasks[row], row, pass->weights);
+        if (gp->form.additive)
+            gradient[gp->layout.interaction] +=
+                kg_dot(gp->count - row, pass->weights + row, gp->column.d_interaction + row);
         kg_column_backward(&gp->column, pass->weights, &pass->d_site, &pass->d_sites);
         add_to_row(pass->d_sites.positions, row, pass->d_site.position);
         add_to_row(pass->d_sites.tangents, row, pass->d_site.tangent);
@@ -191,7 +196,7 @@ void kg_likelihood_gradient(kg_gradient_pass *pass, double *gradient)
     kg_fill(gp->layout.count, 0, gradient);
     through_trend(gp, gradient);
     kg_cholesky_inverse(gp->factor);
-    through_kernel(pass);
+    through_kernel(pass, gradient);
     through_trend_jitter(pass, gradient);
     through_embedding(pass, gradient);
     through_coupling(pass, gradient);

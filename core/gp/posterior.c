@@ -12,7 +12,7 @@ kg_posterior *kg_posterior_create(kg_arena *arena, const kg_gp *gp)
     kg_posterior *posterior = KG_NEW(arena, kg_posterior, 1);
     *posterior = (kg_posterior){
         .gp = gp,
-        .column = kg_column_create(arena, gp->column.kernel, &gp->sites),
+        .column = kg_column_create(arena, gp->column.kernel, gp->column.interaction, &gp->sites),
         .d_site = {kg_doubles(arena, axes), kg_doubles(arena, axes), 0},
         .features = kg_doubles(arena, gp->features.count + 1),
         .d_features = kg_doubles(arena, gp->features.count + 1),
@@ -38,14 +38,16 @@ static double load(kg_posterior *self, size_t slot, size_t task, const double *p
     kg_copy(gp->count, self->column.value, cross);
     kg_gp_couple(gp, task, 0, cross);
 
-    const size_t width = gp->trend.width, first = task * width;
+    const size_t width = gp->trend.width, target = kg_gp_target_task(gp, task);
     double *basis = kg_column_of(self->basis, slot);
     if (gp->task_count > 1)
         kg_fill(gp->basis.columns, 0, basis);
-    kg_trend_basis(&gp->trend, self->features, basis + first);
+    kg_trend_basis(&gp->trend, self->features, basis + task * width);
+    if (target != task)
+        kg_copy(width, basis + task * width, basis + target * width);
     double mean = kg_dot(gp->count, cross, gp->alpha);
     double prior = gp->coupling[task * gp->task_count + task];
-    for (size_t f = first; f < first + width; f++) {
+    for (size_t f = 0; f < gp->basis.columns; f++) {
         mean += basis[f] * gp->beta[f];
         prior += gp->trend_weights[f] * basis[f] * basis[f];
         basis[f] *= gp->trend_weights[f];
@@ -107,6 +109,10 @@ static void backward(kg_posterior *self, size_t task, const double *point, const
     kg_embed_backward(&gp->embedding, gp->link_weights, self->d_site.position, self->d_features);
     kg_trend_backward(&gp->trend, self->features, coefficients + task * gp->trend.width,
                       self->d_features);
+    const size_t target = kg_gp_target_task(gp, task);
+    if (target != task)
+        kg_trend_backward(&gp->trend, self->features, coefficients + target * gp->trend.width,
+                          self->d_features);
     for (size_t v = 0; v < gp->data->space->count; v++) {
         const kg_feature_span *span = &gp->features.spans[v];
         const bool ordered = span->count && span->first < gp->features.ordered_count;
@@ -169,7 +175,7 @@ void kg_posterior_covariance(kg_arena *arena, kg_posterior *posterior, const siz
         kg_copy(size * gp->capacity, posterior->cross.at, kg_column_of(whitened, first));
     }
 
-    kg_column column = kg_column_create(arena, gp->column.kernel, &sites);
+    kg_column column = kg_column_create(arena, gp->column.kernel, gp->column.interaction, &sites);
     for (size_t j = 0; j < count; j++) {
         kg_column_select(&column, j);
         kg_column_evaluate(&column, j);

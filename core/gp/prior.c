@@ -2,6 +2,7 @@
  * cost is flat in each of them, so none needs a second digit. */
 #include "core/gp/prior.h"
 
+#include "core/gp/additive.h"
 #include "core/math/vector.h"
 
 /* Student's t: sure enough to steady a fit to five points, yet overruled by clear evidence. */
@@ -55,8 +56,9 @@ static void describe_scales(const kg_gp *gp, kg_parameter *common, kg_parameter 
     for (size_t v = 0; v < space->count; v++)
         widest = fmax(widest, kg_variable_extent(&space->variables[v]));
 
-    /* Distances in the cube grow as the root of its dimension, and so should length scales. */
-    const double typical = -log(0.25 * sqrt((double)space->count));
+    /* Distances in the cube grow as the root of its dimension, and so should length scales. An
+     * additive kernel measures along few variables at a time. */
+    const double typical = -log(0.25 * pow((double)space->count, gp->form.additive ? 0.2 : 0.5));
     *common =
         settings->length_scale_count ? held(0) : around(typical, 0.8, typical - 5, typical + 7);
     for (size_t v = 0; v < space->count; v++) {
@@ -117,25 +119,46 @@ static void describe_noise(const kg_gp *gp, kg_parameter *all)
     }
 }
 
-static void describe_warp(const kg_gp *gp, kg_parameter *shape)
+/* A log that ends at an objective's worst results would spend the model on how they differ. */
+static double least_log_gap(const kg_gp *gp, const kg_output *output)
+{
+    const kg_role blurred = gp->form.warp == KG_WARP_CEILING ? KG_MINIMIZE : KG_MAXIMIZE;
+    return output && output->role == blurred ? -6 : -20;
+}
+
+static void describe_warp(const kg_gp *gp, const kg_output *output, kg_parameter *shape)
 {
     const kg_warp_kind kind = gp->form.warp;
     const bool box_cox = kind == KG_WARP_FLOOR || kind == KG_WARP_CEILING;
-    shape[KG_WARP_GAP] = box_cox || kind == KG_WARP_ASINH ? around(-1, 1.6, -20, 6) : held(0);
+    shape[KG_WARP_GAP] =
+        box_cox || kind == KG_WARP_ASINH ? around(-1, 1.6, least_log_gap(gp, output), 6) : held(0);
     shape[KG_WARP_POWER] = box_cox ? around(0.1, 0.4, 0, 2) : held(0);
 }
 
-/* Tasks start out alike, but each with a part of its own. */
+/* Coupled outputs start out alike, but each with a part of its own. */
+static kg_parameter coupling_of_outputs(size_t a, size_t b)
+{
+    kg_parameter entry = around(0, 1, -100, 100);
+    entry.start = b == 0 ? 0.8 : 0.5 * (b == a);
+    return entry;
+}
+
+/* Levels of fidelity are meant to agree. Yet a few exact results cannot show that they do, so each
+ * keeps a small part of its own. */
+static kg_parameter coupling_of_levels(size_t a, size_t b)
+{
+    kg_parameter entry = b == a ? around(0.1, 0.5, 0.08, 100) : around(b == 0, 0.4, -100, 100);
+    entry.start = coupling_of_outputs(a, b).start;
+    return entry;
+}
+
 static void describe_coupling(const kg_gp *gp, kg_parameter *entries)
 {
-    const bool fidelity = gp->data->member_count == 1;
     *entries++ = held(1);
     for (size_t a = 1; a < gp->task_count; a++)
-        for (size_t b = 0; b <= a; b++) {
-            *entries = around(b == 0 && fidelity ? 1 : 0, b && fidelity ? 0.5 : 1, -100, 100);
-            entries->start = b == 0 ? 0.8 : 0.5 * (b == a);
-            entries++;
-        }
+        for (size_t b = 0; b <= a; b++)
+            *entries++ =
+                gp->data->member_count == 1 ? coupling_of_levels(a, b) : coupling_of_outputs(a, b);
 }
 
 static void describe_links(const kg_gp *gp, kg_parameter *coefficients)
@@ -161,9 +184,15 @@ const kg_parameter *kg_parameters_of(kg_arena *arena, const kg_gp *gp)
     describe_noise(gp, all);
     describe_scales(gp, all + layout->common_scale, all + layout->scales);
     for (size_t member = 0; member < gp->data->member_count; member++)
-        describe_warp(gp, all + layout->warps + KG_WARP_SHAPES * member);
+        describe_warp(gp, gp->data->members[member].output,
+                      all + layout->warps + KG_WARP_SHAPES * member);
     describe_coupling(gp, all + layout->coupling);
     describe_links(gp, all + layout->links);
+    const double one_partner = -log((double)gp->embedding.axis_count);
+    all[layout->interaction] =
+        gp->form.additive ? around(one_partner, 2, -12, KG_MOST_INTERACTION) : held(0);
+    all[layout->discrepancy] =
+        gp->features.fidelity_levels > 1 ? around(-2.5, 2, -20, 10) : held(0);
     for (size_t p = 0; gp->data->settings->priors == KG_NO && p < layout->count; p++)
         all[p].spread = all[p].decay = all[p].off_chance = 0;
     return all;

@@ -37,7 +37,8 @@ static void add_expert(const call *self, const kg_gp *gp, double stretch)
     const kg_row *rows = gp->data->rows;
     const size_t size = self->gram->results.count;
     const double unit = gp->signal * kg_square(stretch);
-    kg_column column = kg_column_create(self->arena, gp->column.kernel, &gp->sites);
+    kg_column column =
+        kg_column_create(self->arena, gp->column.kernel, gp->column.interaction, &gp->sites);
     for (size_t j = 0; j < gp->count; j++) {
         if (!is_shown(self, &rows[j]))
             continue;

@@ -8,7 +8,7 @@
 enum { MOST_ANCHORS = 5 };
 /* In deviations: what a point's doubt counts against it, so that a guess far from all results
  * does not win, and how far inside each limit it must be expected. */
-static const double CAUTION = 1;
+static const double CAUTION = 0.5;
 static const double MARGIN = 1.645;
 /* Starting points are this far apart in unit form, if there is room. */
 static const double SPACING = 0.2;

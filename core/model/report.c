@@ -222,6 +222,7 @@ static kg_expert_report describe_expert(const reporting *self, const kg_surrogat
         .ard = settings->ard != KG_NO && settings->length_scale_count != 1,
         .log_inputs = gp->form.log_inputs,
         .full_metric = gp->form.sheared,
+        .additive = gp->form.additive,
         .length_scales = length_scales_of(self->arena, gp),
         .signal_variance = task ? signal : given_or(settings->signal_variance, signal),
         .noise_variance = given_or(settings->noise_variance, unit * kg_gp_task_noise(gp, task, 0)),

@@ -30,7 +30,7 @@ typedef struct {
 typedef struct {
     kg_trial_set results;
     const char *kernel, *mean, *transform, *categorical;
-    bool ard, log_inputs, full_metric;
+    bool ard, log_inputs, full_metric, additive;
     double *length_scales; /* by variable; NaN for a fidelity */
     double signal_variance, noise_variance, jitter;
     double data_fit, complexity, constant; /* the terms of the log marginal likelihood */

@@ -1,35 +1,117 @@
+/* Only a result at the target can be the best, so that is scored by its expected improvement. A
+ * cheaper one only informs. It is scored by the improvement on the best that the model already
+ * foresees, times the share of the doubt that it would remove. Each is divided by its cost. */
 #include "core/search/fidelity.h"
 
 #include "core/math/vector.h"
+#include "core/search/plan.h"
 
-/* A cheap result teaches about its surroundings too, which the share at one point leaves out. */
-static const double SIDE_BENEFIT = 2;
+enum { MOST_FORESEEN = 256 };
+/* A cheap result also steers the trials that follow, which one step's gain leaves out. */
+static const double SIDE_BENEFIT = 15;
+/* In the surrogate's units: what it is worth to have a first result at the target. */
+static const double FIRST_RESULT = 0.02;
+/* In deviations: a limit farther off than this is not in doubt. */
+static const double IN_DOUBT = 2;
 
-/* The share of the target's variance that a result at another level would remove. pair holds the
- * point at the target, and then at that level. */
-static double share_learned(kg_arena *arena, const kg_merit *merit, const double *pair)
+typedef struct {
+    const kg_batch *batch;
+    const kg_variable *variable;
+    kg_plan plan;
+    double *best, best_score;
+} auction;
+
+/* The share of the variance at the first point of a pair that a result at the second removes. */
+static double share_of_target(kg_arena *arena, const kg_merit *merit, const kg_target *target,
+                              const double *pair)
 {
-    const size_t count = merit->goal_count ? merit->goal_count : merit->limit_count;
-    const kg_target *targets = merit->goal_count ? merit->goals : merit->limits;
-    double sum = 0;
-    for (size_t t = 0; t < count; t++) {
-        double joint[4];
-        kg_surrogate_covariance(arena, targets[t].surrogate, pair, (kg_matrix){2, 2, 2, joint});
-        const double noise = kg_surrogate_noise(targets[t].surrogate, pair + merit->dimension);
-        const double share = kg_square(joint[1]) / (joint[0] * (joint[3] + noise * noise));
-        sum += share > 0 ? fmin(share, 1) : 0;
-    }
-    return sum / (double)count;
+    double joint[4];
+    kg_surrogate_covariance(arena, target->surrogate, pair, (kg_matrix){2, 2, 2, joint});
+    const double noise = kg_surrogate_noise(target->surrogate, pair + merit->dimension);
+    const double share = kg_square(joint[1]) / (joint[0] * (joint[3] + noise * noise));
+    return share > 0 ? fmin(share, 1) : 0;
 }
 
-/* Only a result at the target can be the best. The surer an improvement is, the less there is
- * to gain from hearing of it first. */
-static double worth_of_knowing(const kg_outlook *outlook, const double *point)
+static double share_learned(kg_arena *arena, const kg_merit *merit, const double *pair)
 {
-    if (outlook->merit.goal_count != 1 || !outlook->result_count)
-        return 1;
-    const kg_moments at = kg_target_belief(outlook->merit.goals, point);
-    return fmin(kg_log_shortfall(at, kg_value_to_beat(outlook)).d_sd * at.sd, 1);
+    double share = 0;
+    for (const kg_target *goal = merit->goals; goal < merit->goals + merit->goal_count; goal++)
+        share = fmax(share, share_of_target(arena, merit, goal, pair));
+    for (const kg_target *limit = merit->limits; limit < merit->limits + merit->limit_count;
+         limit++) {
+        const kg_moments at = kg_target_belief(limit, pair);
+        if (fmin(at.mean - limit->lower, limit->upper - at.mean) < IN_DOUBT * at.sd)
+            share = fmax(share, share_of_target(arena, merit, limit, pair));
+    }
+    return share;
+}
+
+static double score_of(const auction *self, const double *point)
+{
+    double score;
+    kg_merit_batch(self->plan.arena, &self->plan.merit, 1, point, &score);
+    return score;
+}
+
+/* Offers a point of the target at every level. */
+static void bid(auction *self, const double *point, double score_at_target)
+{
+    const kg_merit *merit = &self->plan.merit;
+    kg_arena *arena = self->plan.arena;
+    double *pair = kg_doubles(arena, 2 * merit->dimension), *other = pair + merit->dimension;
+    kg_copy(merit->dimension, point, pair);
+    const double informing = log(SIDE_BENEFIT) + score_of(self, point);
+    for (size_t level = 0; level < self->variable->level_count; level++) {
+        kg_copy(merit->dimension, point, other);
+        const bool is_target = level == self->variable->target;
+        if (!is_target && !kg_batch_move_to_level(self->batch, level, other))
+            continue;
+        const double score = (is_target ? score_at_target : informing) +
+                             log(share_learned(arena, merit, pair) / self->variable->costs[level]);
+        if (score > self->best_score) {
+            self->best_score = score;
+            kg_copy(merit->dimension, other, self->best);
+        }
+    }
+}
+
+/* Of the latest trials, moved to the target, the best that is expected to be feasible. Returns its
+ * mean, or infinity if there is none. */
+static double foresee_best(const auction *self, double *best)
+{
+    const kg_batch *batch = self->batch;
+    const kg_merit *merit = &self->plan.merit;
+    double *point = kg_doubles(batch->arena, merit->dimension), lowest = INFINITY;
+    for (size_t t = batch->taken_count - kg_fewer(batch->taken_count, MOST_FORESEEN);
+         t < batch->taken_count; t++) {
+        kg_copy(merit->dimension, batch->taken + t * merit->dimension, point);
+        point[batch->fidelity] =
+            kg_variable_to_unit(self->variable, (double)self->variable->target);
+        const double mean = kg_target_mean(merit->goals, point);
+        if (mean < lowest && kg_merit_expects_feasible(merit, point)) {
+            lowest = mean;
+            kg_copy(merit->dimension, point, best);
+        }
+    }
+    return lowest;
+}
+
+static void bid_against_foreseen(auction *self, const double *chosen, double *foreseen, double mean)
+{
+    kg_plan *plan = &self->plan;
+    if (!plan->outlook->result_count)
+        plan->merit.aim.best = mean + FIRST_RESULT;
+    const double score_at_target = score_of(self, chosen);
+    plan->merit.aim.best = fmin(plan->merit.aim.best, mean);
+
+    bid(self, chosen, score_at_target);
+
+    double *scout = kg_doubles(plan->arena, plan->merit.dimension);
+    kg_plan scouting = *plan;
+    scouting.ground.anchors = (const double *const[]){foreseen};
+    scouting.ground.anchor_count = 1;
+    if (!isnan(kg_plan_maximize(&scouting, scout)))
+        bid(self, scout, -INFINITY);
 }
 
 void kg_choose_fidelity(const kg_batch *batch, const kg_outlook *outlook, double *point)
@@ -37,24 +119,26 @@ void kg_choose_fidelity(const kg_batch *batch, const kg_outlook *outlook, double
     const size_t dimension = batch->ground.space->count;
     if (batch->fidelity == dimension)
         return;
-    const kg_variable *variable = &batch->ground.space->variables[batch->fidelity];
-    const kg_mark mark = kg_arena_mark(batch->arena);
-    double *pair = kg_doubles(batch->arena, 2 * dimension), *other = pair + dimension;
-    kg_copy(dimension, point, pair);
-    kg_copy(dimension, point, other);
-    const double worth = SIDE_BENEFIT * worth_of_knowing(outlook, point);
-    double best =
-        share_learned(batch->arena, &outlook->merit, pair) / variable->costs[variable->target];
-    for (size_t level = 0; level < variable->level_count; level++) {
-        kg_copy(dimension, pair, other);
-        if (level == variable->target || !kg_batch_move_to_level(batch, level, other))
-            continue;
-        const double value =
-            worth * share_learned(batch->arena, &outlook->merit, pair) / variable->costs[level];
-        if (value > best) {
-            best = value;
-            kg_copy(dimension, other, point);
-        }
-    }
-    kg_arena_release(batch->arena, mark);
+    kg_arena *arena = batch->arena;
+    const kg_mark mark = kg_arena_mark(arena);
+    const kg_problem *problem = outlook->evidence->problem;
+    const bool improves = kg_objective_count(problem);
+    auction self = {
+        .batch = batch,
+        .variable = &problem->space.variables[batch->fidelity],
+        .plan = kg_plan_create(arena, outlook, batch->ground,
+                               improves ? KG_EI : KG_HIGHEST_VARIANCE, batch->taken_count),
+        .best = point,
+        .best_score = -INFINITY,
+    };
+    self.plan.merit.edge_discount = 1;
+    const double *chosen = kg_clone(arena, point, dimension);
+    double *foreseen = kg_doubles(arena, dimension);
+    const double mean =
+        improves && outlook->merit.goal_count == 1 ? foresee_best(&self, foreseen) : INFINITY;
+    if (isfinite(mean))
+        bid_against_foreseen(&self, chosen, foreseen, mean);
+    else
+        bid(&self, chosen, score_of(&self, chosen));
+    kg_arena_release(arena, mark);
 }

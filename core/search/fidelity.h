@@ -1,11 +1,12 @@
-/* At which level of fidelity to try a point. The point itself is always chosen at the target. */
+/* Whether to run the chosen point at the target fidelity, or to learn more cheaply first. */
 #ifndef KG_CORE_SEARCH_FIDELITY_H
 #define KG_CORE_SEARCH_FIDELITY_H
 
 #include "core/search/batch.h"
 #include "core/search/outlook.h"
 
-/* Moves a unit point to the level that teaches the most about the target for its cost. */
+/* Replaces a unit point of the target with a trial at another level, there or elsewhere, if that is
+ * worth more for its cost. */
 void kg_choose_fidelity(const kg_batch *batch, const kg_outlook *outlook, double *point);
 
 #endif

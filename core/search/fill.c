@@ -5,7 +5,7 @@
 
 /* A candidate's distance is taken from this many of the latest points. */
 enum { MOST_COMPARED = 256 };
-/* One design point in this many is at the target fidelity. */
+/* Past the automatic design, one point in this many is at the target fidelity. */
 enum { TARGET_EVERY = 8 };
 /* The first point is drawn from this share of each range, so that seeds differ from the start. */
 static const double CENTRE_WIDTH = 0.2;
@@ -37,11 +37,14 @@ static void fill_from_candidates(kg_batch *batch, size_t count, kg_origin origin
     }
 }
 
-/* Most of a design is run at the cheapest level, and a little at the target to relate the two. */
-static void add_design_point(kg_batch *batch, double *unit, kg_origin origin)
+/* The automatic design is run at the cheapest level, so that the first dear trial can go where it
+ * may pay. A larger one may be all there is, and has to relate the levels itself. */
+static void add_design_point(kg_batch *batch, size_t design_size, double *unit, kg_origin origin)
 {
     const kg_space *space = batch->ground.space;
-    if (batch->fidelity < space->count && batch->taken_count % TARGET_EVERY) {
+    const bool automatic =
+        !batch->evidence->problem->search.initial_size && batch->taken_count < design_size;
+    if (batch->fidelity < space->count && (automatic || batch->taken_count % TARGET_EVERY)) {
         const kg_variable *variable = &space->variables[batch->fidelity];
         size_t cheapest = 0;
         for (size_t level = 0; level < variable->level_count; level++)
@@ -53,7 +56,7 @@ static void add_design_point(kg_batch *batch, double *unit, kg_origin origin)
 
 /* Whoever drew the bounds usually put them around their best guess. A design that the user
  * has asked for by kind or size stays pure. */
-static size_t start_at_centre(kg_batch *batch, kg_origin origin)
+static size_t start_at_centre(kg_batch *batch, size_t design_size, kg_origin origin)
 {
     const kg_problem *problem = batch->evidence->problem;
     if (batch->taken_count || problem->search.initial_design || problem->search.initial_size)
@@ -66,7 +69,7 @@ static size_t start_at_centre(kg_batch *batch, kg_origin origin)
             unit[v] = 0.5 + CENTRE_WIDTH * (unit[v] - 0.5);
     if (!kg_region_repair(batch->ground.region, &random, unit))
         return 0;
-    (void)kg_batch_add(batch, unit, origin);
+    add_design_point(batch, design_size, unit, origin);
     return 1;
 }
 
@@ -77,7 +80,7 @@ static void fill_ground(kg_batch *batch, size_t design_size, size_t count, kg_or
         return;
     }
     if (count <= design_size)
-        count -= start_at_centre(batch, origin);
+        count -= start_at_centre(batch, design_size, origin);
     if (!count)
         return;
     const kg_problem *problem = batch->evidence->problem;
@@ -87,7 +90,7 @@ static void fill_ground(kg_batch *batch, size_t design_size, size_t count, kg_or
     double *units = kg_doubles(batch->arena, count * problem->space.count);
     count = kg_design_next(batch->arena, batch->ground.region, &design, batch->used, count, units);
     for (size_t i = 0; i < count; i++)
-        add_design_point(batch, units + i * problem->space.count, origin);
+        add_design_point(batch, design_size, units + i * problem->space.count, origin);
 }
 
 void kg_batch_fill(kg_batch *batch, size_t design_size, size_t count, kg_origin origin)

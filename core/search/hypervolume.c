@@ -7,7 +7,7 @@
 
 enum { MOST_BOXES = 1500 };
 
-/* A box's sides are indices of levels: 0 is minus infinity, 1 the reference, and 2 + i result i. */
+/* A box's sides are indices of levels: 0 is the floor, 1 the reference, and 2 + i result i. */
 typedef struct {
     unsigned lower, upper;
 } side;
@@ -18,8 +18,10 @@ typedef struct {
 
 struct kg_front {
     size_t objectives, level_count, box_count;
-    double *levels; /* by level, then objective */
-    side *boxes;    /* by box, then objective */
+    double *levels;  /* by level, then objective */
+    double *lengths; /* alike: the levels on the rulers */
+    size_t **orders; /* by objective, the levels from the lowest up */
+    side *boxes;     /* by box, then objective */
     shortfall *shortfalls;
     double *widths;
 };
@@ -118,8 +120,21 @@ static bool split(kg_front *front, size_t count, const double *results, const si
     return true;
 }
 
+static void measure_levels(kg_arena *arena, kg_front *front, const kg_ruler *ruler,
+                           size_t objective)
+{
+    double *values = kg_doubles(arena, front->level_count);
+    for (unsigned level = 0; level < front->level_count; level++) {
+        values[level] = kg_clamp(level_of(front, level, objective), ruler->floor, ruler->reference);
+        front->levels[level * front->objectives + objective] = values[level];
+        front->lengths[level * front->objectives + objective] =
+            ruler->length(ruler->context, values[level]);
+    }
+    front->orders[objective] = kg_smallest(arena, front->level_count, values, front->level_count);
+}
+
 kg_front *kg_front_create(kg_arena *arena, size_t objectives, size_t count, const double *results,
-                          const double *reference)
+                          const kg_ruler *rulers)
 {
     size_t *order = KG_NEW(arena, size_t, count);
     count = kg_nondominated(arena, objectives, count, results, order);
@@ -127,16 +142,20 @@ kg_front *kg_front_create(kg_arena *arena, size_t objectives, size_t count, cons
     *front = (kg_front){
         .objectives = objectives,
         .levels = kg_doubles(arena, (count + 2) * objectives),
+        .lengths = kg_doubles(arena, (count + 2) * objectives),
+        .orders = KG_NEW(arena, size_t *, objectives),
         .boxes = KG_NEW(arena, side, MOST_BOXES * objectives),
         .shortfalls = KG_NEW(arena, shortfall, (count + 2) * objectives),
         .widths = kg_doubles(arena, objectives),
     };
     for (size_t o = 0; o < objectives; o++) {
-        front->levels[o] = -INFINITY;
-        front->levels[objectives + o] = reference[o];
+        front->levels[o] = rulers[o].floor;
+        front->levels[objectives + o] = rulers[o].reference;
     }
     for (size_t every = 1; !split(front, count, results, order, every);)
         every += 1 + every / 2;
+    for (size_t o = 0; o < objectives; o++)
+        measure_levels(arena, front, &rulers[o], o);
     return front;
 }
 
@@ -151,13 +170,35 @@ static shortfall shortfall_at(kg_moments y, double level)
     return (shortfall){y.sd * (z * cdf + density), cdf, density};
 }
 
+/* How far the result is expected to fall short of each level, on a ruler that is taken as straight
+ * from one level to the next. */
+static void find_shortfalls(kg_front *front, size_t objective, kg_moments y)
+{
+    size_t below = front->orders[objective][0] * front->objectives + objective;
+    shortfall lower = shortfall_at(y, front->levels[below]), sum = {0};
+    front->shortfalls[below] = sum;
+    for (size_t i = 1; i < front->level_count; i++) {
+        const size_t at = front->orders[objective][i] * front->objectives + objective;
+        const double step = front->levels[at] - front->levels[below];
+        if (step > 0) {
+            const shortfall upper = shortfall_at(y, front->levels[at]);
+            const double stretch = (front->lengths[at] - front->lengths[below]) / step;
+            sum.value += stretch * (upper.value - lower.value);
+            sum.cdf += stretch * (upper.cdf - lower.cdf);
+            sum.density += stretch * (upper.density - lower.density);
+            lower = upper;
+        }
+        front->shortfalls[at] = sum;
+        below = at;
+    }
+}
+
 double kg_front_log_gain(kg_front *front, const kg_moments *at, kg_score *slopes)
 {
     const size_t objectives = front->objectives;
     for (size_t o = 0; o < objectives; o++) {
         slopes[o] = (kg_score){0};
-        for (size_t i = objectives + o; i < front->level_count * objectives; i += objectives)
-            front->shortfalls[i] = shortfall_at(at[o], front->levels[i]);
+        find_shortfalls(front, o, at[o]);
     }
     double gain = 0;
     for (size_t b = 0; b < front->box_count; b++) {

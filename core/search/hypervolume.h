@@ -19,9 +19,17 @@ bool kg_dominates(size_t objectives, const double *a, const double *b);
 size_t kg_nondominated(kg_arena *arena, size_t objectives, size_t count, const double *results,
                        size_t *indices);
 
-/* Counts volume up to the reference point. A front too intricate to split is thinned. */
+/* How one objective is measured. Beliefs are Gaussian in a model's units, but the volume that
+ * matters is in the user's. */
+typedef struct {
+    double floor, reference; /* nothing counts below the one, or above the other */
+    double (*length)(const void *context, double value); /* increasing */
+    const void *context;
+} kg_ruler;
+
+/* A front too intricate to split is thinned. */
 kg_front *kg_front_create(kg_arena *arena, size_t objectives, size_t count, const double *results,
-                          const double *reference);
+                          const kg_ruler *rulers);
 
 /* The log of the expected gain, which may be minus infinity. Sets each objective's d_mean and
  * d_sd in slopes. */

@@ -5,7 +5,7 @@
 #include "core/surrogate/evidence.h"
 
 /* More samples or more starts find a higher score now and then, but save no evaluations. */
-enum { FAR_SAMPLES = 96, NEAR_SAMPLES = 64 };
+enum { FAR_SAMPLES = 96, NEAR_SAMPLES = 64, MOST_STARTS = 3 };
 
 enum { MOST_PERTURBED = 12, MOST_BRANCHES = 4, MOST_NEIGHBOURS = 64, MOST_HOPS = 4 };
 /* In deviations: how far inside its limits the constrained solve stays. */
@@ -109,7 +109,8 @@ static size_t draw(const hunt *self, bool near, size_t count, double *points)
             drawn++;
             continue;
         }
-        const size_t anchor = i % 2 ? kg_random_below(self->random, ground->anchor_count) : 0;
+        const bool any = i % 2 || self->merit->front; /* no point of a front is the best */
+        const size_t anchor = any ? kg_random_below(self->random, ground->anchor_count) : 0;
         scatter(self, ground->anchors[anchor], point);
         drawn += repair(self, point);
     }
@@ -309,10 +310,12 @@ static void search_ground(hunt *self)
         self->lower[v] = boxed ? fmax(centre - ground->reach, 0) : 0;
         self->upper[v] = boxed ? fmin(centre + ground->reach, 1) : 1;
     }
-    ascent ascents[3];
+    ascent ascents[MOST_STARTS];
     size_t count = 0;
     if (ground->anchor_count) {
-        count += start_constrained_solve(self, &ascents[count]);
+        /* A front has no one best point to solve from, and many gaps to try. */
+        count += self->merit->front ? start_from_samples(self, true, NEAR_SAMPLES, &ascents[count])
+                                    : start_constrained_solve(self, &ascents[count]);
         count += start_from_samples(self, true, NEAR_SAMPLES, &ascents[count]);
     }
     if (!boxed)

@@ -24,7 +24,6 @@ typedef struct {
 
     size_t candidate_count;
     const double *candidates; /* if not NULL, the only points to choose from */
-
 } kg_ground;
 
 /* Returns the merit of the point, or NaN if it found none. */

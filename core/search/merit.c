@@ -18,6 +18,17 @@ kg_moments kg_target_belief(const kg_target *target, const double *point)
     return (kg_moments){target->sign * at.mean, at.sd};
 }
 
+bool kg_merit_expects_feasible(const kg_merit *merit, const double *point)
+{
+    for (const kg_target *limit = merit->limits; limit < merit->limits + merit->limit_count;
+         limit++) {
+        const double mean = kg_target_mean(limit, point);
+        if (!(mean >= limit->lower && mean <= limit->upper))
+            return false;
+    }
+    return true;
+}
+
 void kg_merit_prepare(kg_arena *arena, kg_merit *merit)
 {
     const size_t targets = merit->goal_count + merit->limit_count;

@@ -53,6 +53,9 @@ void kg_merit_prepare(kg_arena *arena, kg_merit *merit);
 /* A copy for another thread, of a merit without a front. */
 kg_merit kg_merit_view(kg_arena *arena, const kg_merit *merit);
 
+/* Whether the mean of every limit holds. */
+bool kg_merit_expects_feasible(const kg_merit *merit, const double *point);
+
 /* Never NaN. A point that breaks a hard limit scores below all that do not. */
 void kg_merit_batch(kg_arena *arena, const kg_merit *merit, size_t count, const double *points,
                     double *scores);

@@ -119,13 +119,24 @@ static void fit_output(kg_arena *arena, void *context, size_t output)
 }
 
 kg_surrogate **kg_fit_models(const kg_resources *resources, const kg_evidence *evidence,
-                             const double *focus, size_t spare, kg_memory *memories)
+                             const kg_standing *standing, size_t spare, kg_memory *memories)
 {
     const kg_problem *problem = evidence->problem;
     const size_t most_rows = kg_most_search_rows(problem);
+    const bool has_best = kg_objective_count(problem) == 1 && standing->count;
     fitting self = {
         .evidence = evidence,
-        .selection = {most_rows, KG_SAMPLE_ROWS, focus, .focus_share = 0.4, .latest_share = 0.3},
+        .selection =
+            {
+                .most_rows = most_rows,
+                .ordered_from = KG_SAMPLE_ROWS,
+                .focus = has_best ? kg_unit_of(evidence, standing->trials[0]) : NULL,
+                .focus_share = 0.15,
+                .latest_share = 0.1,
+                .favourite_count = standing->count,
+                .favourites = standing->trials,
+                .favourite_share = 0.45,
+            },
         .spare = spare,
         .memories = memories,
         .surrogates = KG_NEW(resources->arena, kg_surrogate *, problem->output_count + 1),

@@ -3,8 +3,11 @@
 #define KG_CORE_SEARCH_MODELS_H
 
 #include "core/math/parallel.h"
-#include "core/surrogate/evidence.h"
+#include "core/surrogate/standing.h"
 #include "core/surrogate/surrogate.h"
+
+/* As many of the best trials as a model can take. */
+enum { KG_MOST_FAVOURITES = 400 };
 
 /* What an ask remembers of one output's model. Zeroed, it starts cold. */
 typedef struct {
@@ -23,8 +26,8 @@ size_t kg_search_model_doubles(const kg_problem *problem, const kg_history *hist
 
 /* Returns a surrogate for each output and one for success, with NULL where the results say
  * nothing yet. memories, numbered alike, warm the fits and are updated. When there are too many
- * trials, those near focus, a unit point, are preferred. */
+ * trials, the standing's are preferred, and the neighbours of the best. */
 kg_surrogate **kg_fit_models(const kg_resources *resources, const kg_evidence *evidence,
-                             const double *focus, size_t spare, kg_memory *memories);
+                             const kg_standing *standing, size_t spare, kg_memory *memories);
 
 #endif

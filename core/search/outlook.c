@@ -186,15 +186,11 @@ static bool at_target_fidelity(const kg_space *space, const double *point)
 void kg_outlook_add_pending(kg_outlook *outlook, const double *point)
 {
     const kg_merit *merit = &outlook->merit;
-    bool feasible = at_target_fidelity(&outlook->evidence->problem->space, point);
-    for (const kg_target *limit = merit->limits; limit < merit->limits + merit->limit_count;
-         limit++) {
-        const double mean = kg_target_mean(limit, point);
-        feasible &= mean >= limit->lower && mean <= limit->upper;
-        kg_surrogate_believe(limit->surrogate, point, false);
-    }
-    if (feasible)
+    if (at_target_fidelity(merit->space, point) && kg_merit_expects_feasible(merit, point))
         add_result(outlook, point);
+    for (const kg_target *limit = merit->limits; limit < merit->limits + merit->limit_count;
+         limit++)
+        kg_surrogate_believe(limit->surrogate, point, false);
     for (const kg_target *goal = merit->goals; goal < merit->goals + merit->goal_count; goal++)
         kg_surrogate_believe(goal->surrogate, point, false);
     outlook->pending[outlook->pending_count++] = point;

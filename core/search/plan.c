@@ -1,6 +1,7 @@
 #include "core/search/plan.h"
 
 #include "core/math/vector.h"
+#include "core/search/frontier.h"
 
 enum { MOST_ANCHORS = 5 };
 /* In deviations. */
@@ -8,9 +9,6 @@ static const double DEFAULT_ALPHA = 2, OPTIMISM = 3;
 /* How far a point keeps from others that are pending: a little from earlier asks, which may be
  * about to pay off, and visibly within a batch, so that each well of a plate is worth its cost. */
 static const double PENDING_SPACING = 0.003, BATCH_SPACING = 0.012;
-/* How far the reference point lies beyond the front, so that its ends can grow: shares of the
- * front's own extent, and of that of all results. */
-static const double FRONT_MARGIN = 0.1, RESULTS_MARGIN = 0.25;
 
 double kg_plan_maximize(kg_plan *plan, double *point)
 {
@@ -29,44 +27,6 @@ static void keep_away_from_pending(kg_plan *plan)
     }
     plan->ground.balls = balls;
     plan->ground.ball_count = outlook->pending_count;
-}
-
-static double reference_for(const kg_outlook *outlook, size_t goal, size_t count,
-                            const size_t *front)
-{
-    if (!count)
-        return outlook->worst[goal] + RESULTS_MARGIN;
-    double best = INFINITY, worst = -INFINITY;
-    for (size_t i = 0; i < count; i++) {
-        const double value = outlook->results[front[i] * outlook->merit.goal_count + goal];
-        best = fmin(best, value);
-        worst = fmax(worst, value);
-    }
-    return worst + FRONT_MARGIN * (worst - best) +
-           RESULTS_MARGIN * fmax(outlook->worst[goal] - best, 0.1);
-}
-
-static void aim_at_front(kg_plan *plan)
-{
-    const kg_outlook *outlook = plan->outlook;
-    const size_t goals = plan->merit.goal_count;
-    size_t *front = KG_NEW(plan->arena, size_t, outlook->result_count);
-    const size_t count =
-        kg_nondominated(plan->arena, goals, outlook->result_count, outlook->results, front);
-    double *reference = kg_doubles(plan->arena, goals);
-    for (size_t g = 0; g < goals; g++)
-        reference[g] = reference_for(outlook, g, count, front);
-    plan->merit.front =
-        kg_front_create(plan->arena, goals, outlook->result_count, outlook->results, reference);
-    if (!count)
-        return;
-
-    const double **anchors = KG_NEW(plan->arena, const double *, count);
-    const size_t first = kg_random_below(&plan->random, count);
-    for (size_t i = 0; i < count; i++)
-        anchors[i] = outlook->result_points[front[(first + i) % count]];
-    plan->ground.anchors = anchors;
-    plan->ground.anchor_count = count;
 }
 
 /* WB2S weighs the improvement so that, where that is highest, it is 100 times the mean. */
@@ -102,7 +62,7 @@ kg_plan kg_plan_create(kg_arena *arena, const kg_outlook *outlook, kg_ground gro
     plan.ground.anchors = outlook->leaders;
     plan.ground.anchor_count = kg_fewer(outlook->leader_count, MOST_ANCHORS);
     if (merit->goal_count > 1)
-        aim_at_front(&plan);
+        kg_aim_at_front(&plan);
     if (merit->goal_count == 1) {
         merit->aim.best = kg_value_to_beat(outlook);
         merit->aim.alpha = settings->alpha.given ? settings->alpha.value : DEFAULT_ALPHA;

@@ -9,8 +9,8 @@
 #include "core/search/strategy.h"
 
 enum { MOST_LEADERS = 64, MOST_FRONT_CANDIDATES = 1000 };
-/* Of the automatic design. With a fidelity most of it is cheap, and so it can be larger. */
-enum { SMALLEST_DESIGN = 4, LARGEST_DESIGN = 20, CHEAP_DESIGN_FACTOR = 3, GRADIENT_DESIGN = 2 };
+/* Of the automatic design. With a fidelity it is cheap, and so it can be larger. */
+enum { SMALLEST_DESIGN = 3, LARGEST_DESIGN = 20, CHEAP_DESIGN_FACTOR = 2, GRADIENT_DESIGN = 2 };
 /* With fewer, scoring or a climb is over before another thread has woken. */
 enum { FEWEST_SHARED_LIMITS = 2 };
 /* A pending trial is taken for forgotten once this many later ones have come back, plus two for
@@ -31,7 +31,7 @@ static size_t design_size(const kg_problem *problem)
     if (problem->search.initial_size)
         return problem->search.initial_size;
     const size_t variables = problem->space.count;
-    const size_t size = kg_fewer(kg_more(SMALLEST_DESIGN, variables + 1), LARGEST_DESIGN);
+    const size_t size = kg_fewer(kg_more(SMALLEST_DESIGN, variables / 2 + 2), LARGEST_DESIGN);
     return kg_space_fidelity(&problem->space) < variables ? CHEAP_DESIGN_FACTOR * size : size;
 }
 
@@ -92,10 +92,8 @@ static kg_outlook *fit_outlook(const call *self, const kg_batch *batch)
     const kg_problem *problem = self->problem;
     const kg_evidence *evidence = batch->evidence;
     const size_t objectives = kg_objective_count(problem);
-    const kg_standing standing =
-        kg_standing_of(arena, evidence, objectives > 1 ? MOST_FRONT_CANDIDATES : MOST_LEADERS);
-    const double *focus =
-        objectives == 1 && standing.count ? kg_unit_of(evidence, standing.trials[0]) : NULL;
+    kg_standing standing = kg_standing_of(
+        arena, evidence, objectives > 1 ? MOST_FRONT_CANDIDATES : KG_MOST_FAVOURITES);
 
     const size_t most_pending = kg_most_search_rows(problem);
     const double **pending = KG_NEW(arena, const double *, most_pending);
@@ -103,9 +101,13 @@ static kg_outlook *fit_outlook(const call *self, const kg_batch *batch)
     const size_t spare = pending_count + self->request->count;
 
     kg_memory *memories = kg_state_read(arena, self->request->state, problem->output_count + 1);
-    kg_surrogate **surrogates = kg_fit_models(self->resources, evidence, focus,
+    kg_surrogate **surrogates = kg_fit_models(self->resources, evidence, &standing,
                                               spare + kg_believed_failures(evidence), memories);
 
+    if (objectives <= 1) {
+        standing.count = kg_fewer(standing.count, MOST_LEADERS);
+        standing.feasible_count = kg_fewer(standing.feasible_count, MOST_LEADERS);
+    }
     kg_outlook *outlook = kg_outlook_create(arena, evidence, &standing, surrogates, spare);
     self->proposal->state = kg_state_write(arena, problem->output_count + 1, memories);
     if (!outlook)

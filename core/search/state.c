@@ -7,8 +7,8 @@
 #include <string.h>
 
 /* Change this along with the meaning of any field, or of theta. */
-enum { FORMAT = 1 };
-enum { KERNEL, WARP, TREND, LOGS, SHEARED, LEVELS, TURN, LOW, HIGH, PARAMETERS };
+enum { FORMAT = 2 };
+enum { KERNEL, WARP, TREND, LOGS, SHEARED, ADDITIVE, LEVELS, TURN, LOW, HIGH, PARAMETERS };
 enum { FITTED_AT = PARAMETERS + 1, FITTED_RANGE, HAS_OUTLIERS, FIELDS };
 
 static double checksum(size_t memories, size_t count, const double *numbers)
@@ -30,6 +30,7 @@ static kg_memory read_memory(double *at)
         .trend = (kg_trend_kind)at[TREND],
         .log_inputs = at[LOGS] != 0,
         .sheared = at[SHEARED] != 0,
+        .additive = at[ADDITIVE] != 0,
         .correlated_levels = at[LEVELS] != 0,
     };
     return (kg_memory){
@@ -48,6 +49,7 @@ static void write_memory(const kg_memory *memory, double *at)
     at[TREND] = choice->form.trend;
     at[LOGS] = choice->form.log_inputs;
     at[SHEARED] = choice->form.sheared;
+    at[ADDITIVE] = choice->form.additive;
     at[LEVELS] = choice->form.correlated_levels;
     at[TURN] = (double)choice->turn;
     at[LOW] = choice->low;

@@ -16,9 +16,9 @@ static const double SMALL_GAIN = 3e-5, NO_GAIN = 1e-7;
 static const double LEAST_NOISE = 0.003;
 /* Factors on the model's deviations, and a share of the results' range to aim below the best. */
 static const double POLISHING_DOUBT = 0.5, EXPLORING_DOUBT = 2, EXPLORING_MARGIN = 0.04;
-/* In unit form: a step too short for any rig, one too short to explore anything, and one that
- * shows a search to have settled. */
-static const double NO_STEP = 1e-5, NO_NEWS = 1e-3, SHORT_STEP = 0.01;
+/* In unit form: a step too short for any rig, one too short to explore anything, one that
+ * shows a search to have settled, and one that leads somewhere else. */
+static const double NO_STEP = 1e-5, NO_NEWS = 1e-3, SHORT_STEP = 0.01, APART = 0.1;
 
 static double distance_from_best(const kg_plan *plan, const double *point)
 {
@@ -66,7 +66,8 @@ static double goal_for_user(const kg_target *goal, double value)
 }
 
 /* An improvement as a share of how far a fairly good result lags behind the best, in the user's
- * units. That is judged from the first results, because later ones crowd around the best. */
+ * units. That is judged from the first results, and only from those that are not in the
+ * crowd around the best. */
 static double relative_gain(const kg_plan *plan, double improvement)
 {
     const kg_evidence *evidence = plan->outlook->evidence;
@@ -76,11 +77,11 @@ static double relative_gain(const kg_plan *plan, double improvement)
     size_t count = 0;
     for (size_t t = 0; t < evidence->count && count < EARLY_RESULTS; t++) {
         lags[count] = fabs(kg_result_of(evidence, t, goal->output) - best);
-        count += lags[count] > 0;
+        count += lags[count] > 0 && distance_from_best(plan, kg_unit_of(evidence, t)) > APART;
     }
     if (!count)
         return INFINITY;
-    const double lag = lags[kg_smallest(plan->arena, count, lags, count)[count / 3]];
+    const double lag = lags[kg_smallest(plan->arena, count, lags, count)[3 * count / 10]];
     return fabs(goal_for_user(goal, plan->merit.aim.best - improvement) - best) / lag;
 }
 

@@ -1,5 +1,6 @@
 #include "core/surrogate/choice.h"
 
+#include "core/gp/additive.h"
 #include "core/gp/fit.h"
 #include "core/math/vector.h"
 
@@ -12,7 +13,7 @@ typedef struct {
     kg_layout layout;
     bool natural_units; /* a fixed hyperparameter pins the model to them */
     bool several_tasks, derivatives, positive, limited;
-    bool can_log, can_shear, can_correlate;
+    bool can_log, can_shear, can_add, can_correlate;
 } options;
 
 typedef struct {
@@ -39,6 +40,8 @@ static options options_of(kg_arena *arena, const kg_dataset *data)
         open.can_log |= kg_can_log_input(&data->space->variables[v]);
     open.can_log &= settings->ard == KG_AUTO && settings->mean != KG_MEAN_LINEAR;
     open.can_shear = free_metric && settings->ard == KG_AUTO && kg_can_shear(&features);
+    open.can_add = !settings->kernel && !open.natural_units && settings->ard == KG_AUTO &&
+                   !open.derivatives && kg_can_add(&features);
     open.can_correlate = kg_can_correlate_levels(&features);
     open.several_tasks = data->member_count * features.fidelity_levels > 1;
     open.layout = kg_layout_of(arena, data, &features);
@@ -89,7 +92,8 @@ static bool allows(const options *open, const kg_form *form)
                             ? open->can_correlate && settings->categorical != KG_ONE_HOT
                             : !open->can_correlate || settings->categorical != KG_CORRELATION;
     return kernel && levels && allows_trend(open, form->trend) && allows_warp(open, form->warp) &&
-           (!form->log_inputs || open->can_log) && (!form->sheared || open->can_shear);
+           (!form->log_inputs || open->can_log) && (!form->sheared || open->can_shear) &&
+           (!form->additive || open->can_add);
 }
 
 static kg_form first_form(const options *open)
@@ -111,7 +115,7 @@ static double handicap(const options *open, const kg_form *form)
     const double variables = (double)open->data->space->count;
     const double shears = 0.3 + variables * (variables - 1) / 4;
     return warps[form->warp] + (form->kernel == KG_MATERN32) + 0.5 * form->log_inputs +
-           shears * form->sheared + 2 * form->correlated_levels;
+           0.5 * form->additive + shears * form->sheared + 2 * form->correlated_levels;
 }
 
 static void fit(kg_arena *arena, const options *open, size_t evaluations, double to_beat,
@@ -189,6 +193,15 @@ static bool try_other_metric(const options *open, candidate *entry)
 {
     (void)open;
     entry->form.sheared = !entry->form.sheared;
+    entry->form.additive = false;
+    return true;
+}
+
+static bool try_other_structure(const options *open, candidate *entry)
+{
+    (void)open;
+    entry->form.additive = !entry->form.additive;
+    entry->form.sheared = false;
     return true;
 }
 
@@ -243,7 +256,7 @@ static bool try_cold_start(const options *open, candidate *entry)
 static bool (*const challenges[])(const options *open, candidate *entry) = {
     try_other_noise,  try_floor,        try_ceiling,      try_log,         try_other_kernel,
     try_other_levels, try_no_warp,      try_other_inputs, try_cold_start,  try_asinh,
-    try_other_metric, try_rough_kernel, try_pruning,      try_other_trend,
+    try_other_metric, try_rough_kernel, try_pruning,      try_other_trend, try_other_structure,
 };
 enum { CHALLENGE_COUNT = sizeof challenges / sizeof challenges[0] };
 

@@ -39,7 +39,10 @@ typedef struct {
     size_t ordered_from;
     const double *focus; /* a unit point whose neighbours take a share of each prefix; or NULL */
     double focus_share;
-    double latest_share;     /* and the share that the latest trials take */
+    double latest_share; /* and the share that the latest trials take */
+    size_t favourite_count;
+    const size_t *favourites; /* trials that take a share too, in this order */
+    double favourite_share;
     size_t most_derivatives; /* of each result; 0 for all */
 } kg_selection;
 

@@ -5,6 +5,8 @@
 #include "core/math/vector.h"
 #include "core/surrogate/signs.h"
 
+#include <stdlib.h>
+
 typedef struct {
     const kg_evidence *evidence;
     size_t member_count;
@@ -65,13 +67,35 @@ static void add_trial(gathering *self, size_t index, bool with_derivatives)
     }
 }
 
+static int compare_trials(const void *a, const void *b)
+{
+    const size_t first = *(const size_t *)a, second = *(const size_t *)b;
+    return (first > second) - (first < second);
+}
+
+/* Orders the trials, which ascend, by their keys, none of which is negative, but for the
+ * favourites. */
+static const size_t *favourites_first(kg_arena *arena, size_t count, const size_t *trials,
+                                      const kg_selection *selection, const double *keys,
+                                      size_t wanted)
+{
+    double *ranks = kg_clone(arena, keys, count);
+    for (size_t i = 0; i < selection->favourite_count; i++) {
+        const size_t *found =
+            bsearch(&selection->favourites[i], trials, count, sizeof *trials, compare_trials);
+        if (found)
+            ranks[found - trials] = (double)i - (double)selection->favourite_count;
+    }
+    return kg_smallest(arena, count, ranks, wanted);
+}
+
 /* The sample is drawn by a hash of each trial's index, so it barely changes as trials are added,
  * and the fit to it stays warm. A search must also see its latest results, wherever they are, or
  * it would ask for the same disappointment again and again. */
 static void add_in_order(kg_arena *arena, gathering *self, size_t count, const size_t *trials,
                          const kg_selection *selection)
 {
-    enum { LATEST, NEAREST, SAMPLED, SOURCES };
+    enum { NEAREST, LATEST, FAVOURITE, SAMPLED, SOURCES };
     const kg_evidence *evidence = self->evidence;
     const size_t wanted = kg_fewer(count, self->capacity);
     double *keys = kg_doubles(arena, count);
@@ -80,20 +104,22 @@ static void add_in_order(kg_arena *arena, gathering *self, size_t count, const s
         latest[i] = count - 1 - i;
     for (size_t i = 0; i < count; i++)
         keys[i] = (double)kg_mix_bits(trials[i] + 1);
-    const size_t *next[SOURCES] = {latest, NULL, kg_smallest(arena, count, keys, wanted)};
+    const size_t *next[SOURCES] = {
+        [LATEST] = latest, [SAMPLED] = kg_smallest(arena, count, keys, wanted)};
+    next[FAVOURITE] = favourites_first(arena, count, trials, selection, keys, wanted);
     for (size_t i = 0; selection->focus && i < count; i++)
         keys[i] = kg_unit_distance2(&evidence->problem->space, selection->focus,
                                     kg_unit_of(evidence, trials[i]));
     next[NEAREST] = kg_smallest(arena, count, keys, wanted);
 
     bool *taken = KG_NEW(arena, bool, count);
+    const double shares[] = {selection->focus_share, selection->latest_share,
+                             selection->favourite_share};
     double drawn[SOURCES] = {0};
     for (size_t added = 0; added < wanted && self->count < self->capacity; added++) {
-        size_t source = SAMPLED;
-        if (drawn[NEAREST] < selection->focus_share * (double)(added + 1))
-            source = NEAREST;
-        else if (drawn[LATEST] < selection->latest_share * (double)(added + 1))
-            source = LATEST;
+        size_t source = 0;
+        while (source < SAMPLED && drawn[source] >= shares[source] * (double)(added + 1))
+            source++;
         while (taken[*next[source]])
             next[source]++;
         taken[*next[source]] = true;

@@ -63,6 +63,24 @@ def test_each_constraint_rule_solves_g24(needed, rule):
     assert needed(G24, 1e-3, most=30, seeds=3, constraint_rule=rule) <= 30
 
 
+def test_separate_effects_are_learned_and_their_best_valleys_combined(create):
+    """Each variable has three valleys, so the box has 243."""
+
+    def evaluate(params):
+        return {
+            "y": sum(
+                math.cos(17 * x + i) + (x - 0.2 * i) ** 2 for i, x in enumerate(params.values())
+            )
+        }
+
+    grid = np.linspace(0, 1, 10001)
+    least = sum((np.cos(17 * grid + i) + (grid - 0.2 * i) ** 2).min() for i in range(5))
+    studies = [create(spec(*map(real, "abcde"), seed=seed)) for seed in range(5)]
+    found = [min(trial["results"]["y"] for trial in run(s, evaluate, 80)) for s in studies]
+    assert median(found) == pytest.approx(least, abs=0.01)
+    assert studies[0].call("GET", "/model").ok()["outputs"]["y"]["additive"]
+
+
 def test_maximizing_finds_the_top(create):
     study = create(BRANIN.spec(1) | {"objectives": [{"name": "f", "goal": "maximize"}]})
     run(study, lambda params: {"f": 100 - BRANIN.evaluate(params)["f"]}, 40)

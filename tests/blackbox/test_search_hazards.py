@@ -136,3 +136,35 @@ def test_a_long_history_does_not_hide_the_latest_results(create):
     assert min(trial["results"]["f"] for trial in trials) < told
     poor = [in_unit_box(HARTMANN6, trial) for trial in trials if trial["results"]["f"] > -2.5]
     assert len(poor) < 2 or least_distance(poor) > 0.02
+
+
+def test_a_corner_that_is_solved_at_once_is_then_left(create):
+    """Most of the first results then lie at the best point, and say nothing of the scale."""
+
+    def evaluate(params):
+        a, b = params["a"], params["b"]
+        return {"y": a + b, "g": 0.2 - a, "h": 0.3 - b}
+
+    limits = [{"name": "g", "max": 0}, {"name": "h", "max": 0}]
+    trials = run(create(spec(real("a"), real("b"), constraints=limits)), evaluate, 30)
+    late = [(trial["params"]["a"], trial["params"]["b"]) for trial in trials[15:]]
+    assert sum(math.dist(point, (0.2, 0.3)) < 1e-4 for point in late) <= 3
+
+
+def test_a_long_history_leads_to_a_narrow_well_far_from_its_best_result(create):
+    """Most results are nearly 0, and a log would make the most of how they differ."""
+
+    def evaluate(params):
+        point = list(params.values())
+        broad, narrow = math.dist(point, [0.25] * 4) / 0.3, math.dist(point, [0.8] * 4) / 0.1
+        return {"y": -math.exp(-(broad**2)) - 1.5 * math.exp(-(narrow**2))}
+
+    rng = random.Random(1)
+    drawn = ({name: rng.random() for name in "abcd"} for _ in range(4000))
+    history = [params for params in drawn if math.dist(params.values(), [0.8] * 4) > 0.07]
+    flanks = [
+        dict.fromkeys("abcd", 0.8) | {n: 0.8 + side} for n in "abcd" for side in (-0.08, 0.08)
+    ]
+    study = create(spec(*map(real, "abcd")))
+    study.tell(trials=[{"params": p, "results": evaluate(p)} for p in flanks + history])
+    assert min(trial["results"]["y"] for trial in run(study, evaluate, 4)) < -1.4

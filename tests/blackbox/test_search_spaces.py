@@ -119,6 +119,16 @@ def test_two_objectives_give_a_spread_front(create):
     assert max(b - a for a, b in itertools.pairwise(places)) < 0.15
 
 
+def test_objectives_that_end_at_zero_are_not_chased_below_it(create):
+    def evaluate(params):
+        a, b, waste = params["a"], params["b"], 1 + (params["c"] - 0.4) ** 2
+        return {"u": waste * a * b, "v": waste * a * (1 - b), "w": waste * (1 - a)}
+
+    goals = [{"name": name, "goal": "minimize"} for name in "uvw"]
+    trials = run(create(spec(*map(real, "abc"), objectives=goals)), evaluate, 40)
+    assert sum(min(trial["results"].values()) > 0.05 for trial in trials[10:]) >= 10
+
+
 def test_a_cheap_fidelity_leads_to_the_exact_optimum(create):
     def simulate(params):
         """The coarse mesh gives lower values, and its optimum is elsewhere."""
@@ -128,8 +138,22 @@ def test_a_cheap_fidelity_leads_to_the_exact_optimum(create):
     mesh = {"name": "mesh", "type": "ordinal", "values": ["coarse", "fine"]}
     study = create(spec(real("a"), real("b"), mesh | {"target": "fine", "costs": [1, 10]}))
     trials = run(study, simulate, 45)
+    design = {trial["params"]["mesh"] for trial in trials if trial["origin"] == "initial"}
+    assert design == {"coarse"}
     chosen = [trial["params"]["mesh"] for trial in trials if trial["origin"] != "initial"]
     assert chosen.count("coarse") >= 5
     best = study.status()["best"]
     assert best["params"]["mesh"] == "fine"
     assert best["results"]["y"] < 1e-3
+
+
+def test_a_cheap_fidelity_leads_to_a_constrained_optimum(create):
+    def simulate(params):
+        a, b, bias = params["a"], params["b"], 0.05 * (params["mesh"] == "coarse")
+        return {"y": a + b + bias * math.sin(3 * a), "g": 0.16 - a * b + bias * b}
+
+    mesh = {"name": "mesh", "type": "ordinal", "values": ["coarse", "fine"]}
+    levels = mesh | {"target": "fine", "costs": [1, 10]}
+    study = create(spec(real("a"), real("b"), levels, constraints=[{"name": "g", "max": 0}]))
+    run(study, simulate, 40)
+    assert study.status()["best"]["results"]["y"] == pytest.approx(0.8, abs=1e-3)

@@ -61,6 +61,7 @@ kg_gp *sample_gp(unsigned features, kg_kernel_kind kernel, kg_warp_kind warp, si
         .trend = KG_TREND_QUADRATIC,
         .log_inputs = features & WITH_LOG_INPUTS,
         .sheared = features & WITH_SHEAR,
+        .additive = features & WITH_ADDITIVE_KERNEL && !(features & WITH_DERIVATIVES),
         .correlated_levels = features & WITH_CORRELATED_LEVELS,
     };
     kg_gp *gp = kg_gp_create(arena, sample_dataset(features, &random), &form, spare);

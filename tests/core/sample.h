@@ -13,7 +13,8 @@ enum {
     WITH_LOG_INPUTS = 16,
     WITH_SHEAR = 32,
     WITH_CORRELATED_LEVELS = 64,
-    FEATURE_MIXES = 128,
+    WITH_ADDITIVE_KERNEL = 128, /* unless with derivatives */
+    FEATURE_MIXES = 256,
 };
 
 /* Two floats, an int, a category, and a level that may be a fidelity. */

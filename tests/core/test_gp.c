@@ -139,6 +139,32 @@ START_TEST(observing_follows_the_joint_covariance)
 }
 END_TEST
 
+static double sum_over_sets_of_axes(const kg_gp *gp, size_t a, size_t b)
+{
+    const kg_matrix positions = gp->sites.positions;
+    double sum = 0;
+    for (unsigned set = 1; set < 1U << positions.columns; set++) {
+        double product = 1;
+        for (size_t axis = 0; axis < positions.columns; axis++) {
+            const double gap = kg_column_of(positions, axis)[a] - kg_column_of(positions, axis)[b];
+            product *= set >> axis & 1 ? gp->interaction * exp(-gap * gap / 2) : 1;
+        }
+        sum += product;
+    }
+    return sum;
+}
+
+START_TEST(the_additive_kernel_is_a_sum_over_sets_of_axes)
+{
+    kg_gp *gp = sample_gp(WITH_ADDITIVE_KERNEL, KG_SQUARED_EXPONENTIAL, KG_WARP_NONE, 0);
+    kg_column_select(&gp->column, 0);
+    kg_column_evaluate(&gp->column, 0);
+    for (size_t r = 0; r < gp->count; r++)
+        assert_close(gp->column.value[r],
+                     sum_over_sets_of_axes(gp, 0, r) / sum_over_sets_of_axes(gp, 0, 0));
+}
+END_TEST
+
 START_TEST(a_warp_rises_and_can_be_undone)
 {
     const double shapes[][KG_WARP_SHAPES] = {{-8, 0}, {-1, 1e-7}, {0, 0.4}, {3, 2}};
@@ -168,5 +194,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, without_noise_the_mean_has_the_told_values_and_derivatives, 1,
                         kernels);
     tcase_add_test(tests, observing_follows_the_joint_covariance);
+    tcase_add_test(tests, the_additive_kernel_is_a_sum_over_sets_of_axes);
     tcase_add_loop_test(tests, a_warp_rises_and_can_be_undone, 0, KG_WARP_COUNT);
 }

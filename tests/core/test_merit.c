@@ -51,13 +51,25 @@ START_TEST(each_criterion_has_the_gradient_of_its_score)
 }
 END_TEST
 
+static double straight(const void *context, double value)
+{
+    (void)context;
+    return value;
+}
+
+static double curved(const void *context, double value)
+{
+    (void)context;
+    return exp(value);
+}
+
 START_TEST(the_hypervolume_merit_has_the_gradient_of_its_score)
 {
     const kg_target goals[] = {target_on(0, 1, 0, 0), target_on(WITH_SHEAR, -1, 0, 0)};
-    const double results[] = {-0.4, 0.3, 0, 0, 0.2, -0.5}, reference[] = {0.6, 0.6};
-    check_gradient(&(kg_merit){.goal_count = 2,
-                               .goals = goals,
-                               .front = kg_front_create(arena, 2, 3, results, reference)});
+    const double results[] = {-0.4, 0.3, 0, 0, 0.2, -0.5};
+    const kg_ruler rulers[] = {{-0.7, 0.6, curved, NULL}, {-0.5, 0.25, straight, NULL}};
+    check_gradient(&(kg_merit){
+        .goal_count = 2, .goals = goals, .front = kg_front_create(arena, 2, 3, results, rulers)});
 }
 END_TEST
 
@@ -99,18 +111,33 @@ static double *grid_results(int seed, size_t objectives)
 START_TEST(a_certain_result_gains_the_cells_that_only_it_covers)
 {
     const size_t objectives = 2 + (size_t)_i % 3;
-    const double *results = grid_results(_i, objectives), reference[] = {GRID, GRID, GRID, GRID};
+    const double *results = grid_results(_i, objectives);
+    const kg_ruler ruler = {-1, GRID, straight, NULL}, rulers[] = {ruler, ruler, ruler, ruler};
     for (size_t count = 0; count < RESULTS; count++) {
         kg_moments next[MOST_OBJECTIVES];
         kg_score slopes[MOST_OBJECTIVES];
         for (size_t o = 0; o < objectives; o++)
             next[o] = (kg_moments){results[count * objectives + o], 1e-9};
-        kg_front *front = kg_front_create(arena, objectives, count, results, reference);
+        kg_front *front = kg_front_create(arena, objectives, count, results, rulers);
         ck_assert_double_eq_tol(exp(kg_front_log_gain(front, next, slopes)),
                                 cells_covered(objectives, count + 1, results) -
                                     cells_covered(objectives, count, results),
                                 1e-5);
     }
+}
+END_TEST
+
+START_TEST(a_gain_is_measured_on_the_rulers_and_ends_at_their_floors)
+{
+    const double results[] = {0, 2, 1, 1, 2, 0};
+    const kg_ruler rulers[] = {{-1, 3, curved, NULL}, {0, 3, straight, NULL}};
+    kg_front *front = kg_front_create(arena, 2, 3, results, rulers);
+    kg_score slopes[2];
+    const kg_moments within[] = {{0, 1e-9}, {1, 1e-9}}, beyond[] = {{-5, 1e-9}, {2, 1e-9}};
+    ck_assert_double_eq_tol(exp(kg_front_log_gain(front, within, slopes)), M_E - 1, TOLERANCE);
+    ck_assert_double_eq_tol(exp(kg_front_log_gain(front, beyond, slopes)), 1 - 1 / M_E, TOLERANCE);
+    const kg_moments under_the_floor[] = {{2.5, 1e-9}, {-4, 1e-9}};
+    ck_assert_double_eq(exp(kg_front_log_gain(front, under_the_floor, slopes)), 0);
 }
 END_TEST
 
@@ -140,5 +167,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, each_criterion_has_the_gradient_of_its_score, 1, criteria);
     tcase_add_test(tests, the_hypervolume_merit_has_the_gradient_of_its_score);
     tcase_add_loop_test(tests, a_certain_result_gains_the_cells_that_only_it_covers, 0, 12);
+    tcase_add_test(tests, a_gain_is_measured_on_the_rulers_and_ends_at_their_floors);
     tcase_add_loop_test(tests, the_front_is_what_nothing_dominates, 0, 60);
 }
