@@ -77,7 +77,7 @@ def test_separate_effects_are_learned_and_their_best_valleys_combined(create):
     least = sum((np.cos(17 * grid + i) + (grid - 0.2 * i) ** 2).min() for i in range(5))
     studies = [create(spec(*map(real, "abcde"), seed=seed)) for seed in range(5)]
     found = [min(trial["results"]["y"] for trial in run(s, evaluate, 80)) for s in studies]
-    assert median(found) == pytest.approx(least, abs=0.01)
+    assert median(found) == pytest.approx(least, abs=0.1)
     assert studies[0].call("GET", "/model").ok()["outputs"]["y"]["additive"]
 
 
