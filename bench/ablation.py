@@ -39,6 +39,7 @@ VARIANTS = {
     "Choice of kernel": forbid("form->kernel != KG_MATERN52"),
     "Log inputs": forbid("form->log_inputs"),
     "The full metric": forbid("form->sheared"),
+    "The additive kernel": forbid("form->additive"),
     "Correlated levels": forbid("form->correlated_levels"),
     "Switching variables off": ("core/gp/prior.c", "OFF_CHANCE = 0.02", "OFF_CHANCE = 0"),
     "Jitter as low as 1e-13 (1e-6)": (
@@ -48,6 +49,7 @@ VARIANTS = {
     ),
     "The constrained solve": ("core/search/maximize.c", "first = true", "first = false"),
     "Starting near the centre": ("core/search/fill.c", "count <= design_size", "!count"),
+    "A small first design (d + 1)": ("core/search/propose.c", "variables / 2 + 2", "variables + 1"),
     "Tempered doubt": (STRATEGY, "    temper_doubt(plan);", "(void)temper_doubt;"),
     "Leaving a spent basin": (STRATEGY, "SMALL_GAIN = 3e-5", "SMALL_GAIN = -1"),
 }

@@ -41,6 +41,7 @@ core_sources = files(
   'search/merit.c',
   'search/models.c',
   'search/outlook.c',
+  'search/penalties.c',
   'search/plan.c',
   'search/polish.c',
   'search/propose.c',

@@ -4,6 +4,7 @@
 #include "core/search/batch.h"
 #include "core/search/fidelity.h"
 #include "core/search/models.h"
+#include "core/search/penalties.h"
 #include "core/search/replicates.h"
 #include "core/search/state.h"
 #include "core/search/strategy.h"
@@ -160,7 +161,8 @@ static kg_status propose(void *context)
 {
     const call *self = context;
     kg_arena *arena = self->resources->arena;
-    const kg_evidence evidence = kg_evidence_create(arena, self->problem, self->history);
+    kg_evidence evidence = kg_evidence_create(arena, self->problem, self->history);
+    kg_fail_penalties(&evidence);
     kg_batch batch;
     const kg_status status = kg_batch_start(&batch, arena, &evidence, self->request, self->error);
     if (status != KG_OK)

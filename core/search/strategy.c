@@ -12,6 +12,8 @@ static const double LEAST_REACH = 1e-4, MOST_REACH = 0.25;
 /* Gains, as shares of a typical result's lag behind the best. Below the first, the best basin
  * gets only every second ask, and below the second none. */
 static const double SMALL_GAIN = 3e-5, NO_GAIN = 1e-7;
+/* Of the least breach so far, while nothing feasible can be found. */
+static const double BREACH_ALLOWED = 0.7;
 /* As a share of the results' range, a noise that begins to matter. */
 static const double LEAST_NOISE = 0.003;
 /* Factors on the model's deviations, and a share of the results' range to aim below the best. */
@@ -114,21 +116,38 @@ static kg_origin look_elsewhere(kg_plan plan, double *point)
     return found ? KG_ORIGIN_GLOBAL : KG_ORIGIN_FALLBACK;
 }
 
-/* The objective usually pulls against the constraints, and a model that errs on its side keeps
- * the search just outside them. So if that goes on, every second ask leaves it out. */
 static bool starved_of_feasibility(const kg_plan *plan)
 {
     const size_t patience = kg_fewer(3 * (plan->merit.dimension + 1), MOST_INFEASIBLE);
     return !plan->outlook->feasible_count && plan->merit.limit_count &&
-           plan->outlook->evidence->completed_count >= patience && plan->turn % 2;
+           plan->outlook->evidence->completed_count >= patience;
+}
+
+/* The likeliest way to a distant limit in one leap is wherever the model knows least. Asking only
+ * for part of the way makes the search close in instead. */
+static void relax_limits(kg_plan *plan)
+{
+    kg_target *limits = KG_NEW(plan->arena, kg_target, plan->merit.limit_count);
+    for (size_t l = 0; l < plan->merit.limit_count; l++) {
+        limits[l] = plan->merit.limits[l];
+        const double mean = kg_target_mean(&limits[l], plan->outlook->leaders[0]);
+        limits[l].upper += BREACH_ALLOWED * fmax(mean - limits[l].upper, 0);
+        limits[l].lower -= BREACH_ALLOWED * fmax(limits[l].lower - mean, 0);
+    }
+    plan->merit.limits = limits;
 }
 
 static kg_origin search_by_default(kg_plan *plan, double *point)
 {
-    if (starved_of_feasibility(plan)) {
+    const bool starved = starved_of_feasibility(plan);
+    /* The objective usually pulls against the constraints, and a model that errs on its side keeps
+     * the search just outside them. So every second ask leaves it out. */
+    if (starved && plan->turn % 2) {
         plan->merit.goal_count = 0;
         return isnan(kg_plan_maximize(plan, point)) ? KG_ORIGIN_FALLBACK : KG_ORIGIN_GLOBAL;
     }
+    if (starved)
+        relax_limits(plan);
     temper_doubt(plan);
     const bool boxed = plan->merit.dimension >= MANY_VARIABLES && plan->turn % GLOBAL_EVERY;
     if (boxed)

@@ -8,7 +8,7 @@ static double feasible_key(const kg_evidence *evidence, size_t objectives, size_
 {
     const kg_problem *problem = evidence->problem;
     const kg_trial *trial = &evidence->trials[index];
-    if (trial->outcome != KG_COMPLETED || !kg_results_feasible(problem, trial->results))
+    if (evidence->outcomes[index] != KG_COMPLETED || !kg_results_feasible(problem, trial->results))
         return INFINITY;
     double key = -(double)index;
     for (size_t o = 0; o < problem->output_count; o++) {
@@ -66,7 +66,7 @@ kg_standing kg_standing_of(kg_arena *arena, const kg_evidence *evidence, size_t 
     if (standing.count < most) {
         for (size_t t = 0; t < evidence->count; t++) {
             const kg_trial *trial = &evidence->trials[t];
-            const bool left = keys[t] == INFINITY && trial->outcome == KG_COMPLETED;
+            const bool left = keys[t] == INFINITY && evidence->outcomes[t] == KG_COMPLETED;
             const double stray = (double)problem->output_count;
             keys[t] = left ? stray * !kg_point_counts(problem, trial->point) : INFINITY;
         }

@@ -168,3 +168,20 @@ def test_a_long_history_leads_to_a_narrow_well_far_from_its_best_result(create):
     study = create(spec(*map(real, "abcd")))
     study.tell(trials=[{"params": p, "results": evaluate(p)} for p in flanks + history])
     assert min(trial["results"]["y"] for trial in run(study, evaluate, 4)) < -1.4
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_penalty_for_a_crash_counts_as_a_failure(create, sign):
+    def evaluate(params):
+        a, b, c = params.values()
+        bowl = math.log1p(9 * (a - 0.4) ** 2 + 20 * (b - a) ** 2 + 5 * (c + b - 0.7) ** 2)
+        return {"y": sign * (1e9 if a + b + c > 1.3 else bowl)}
+
+    def best_in_25(seed):
+        goal = {"name": "y", "goal": "minimize" if sign > 0 else "maximize"}
+        study = create(spec(*map(real, "abc"), objectives=[goal], seed=seed))
+        trials = run(study, evaluate, 25)
+        assert {trial["status"] for trial in trials} == {"completed"}
+        return min(sign * trial["results"]["y"] for trial in trials)
+
+    assert median(map(best_in_25, range(7))) < 1e-3
