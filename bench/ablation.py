@@ -72,7 +72,7 @@ def speedups(binary: Path, problems: list[Problem], seeds: int, folder: Path) ->
         for problem in problems:
             recorded = [peer[problem.name].values() for peer in peers if problem.name in peer]
             bars = scoring.bars([[run.gaps for run in runs] for runs in recorded])
-            runs = [record("krigd", problem, seed, 1).gaps for seed in range(seeds)]
+            runs = [record("krigd", problem, seed, enough=min(bars)).gaps for seed in range(seeds)]
             scores[problem.name] = scoring.speedup(runs, bars)
     return scores
 

@@ -51,7 +51,7 @@ class Experiment:
         return (self.gaps + (self.gaps[-1:] or [math.inf]) * budget)[:budget]
 
 
-def drive(name: str, experiment: Experiment, seed: int, pending: int) -> None:
+def drive(name: str, experiment: Experiment, seed: int, pending: int, enough: float) -> None:
     problem = experiment.problem
     optimizer = None if name == EGOBOX_LOOP else OPTIMIZERS[name](problem, seed)
     if pending > 1 and not (optimizer and optimizer.handles_pending):
@@ -67,13 +67,20 @@ def drive(name: str, experiment: Experiment, seed: int, pending: int) -> None:
         optimizer.tell(params, experiment.evaluate(params))
         if problem.scored_on_recommendation:
             experiment.recommend(optimizer.recommend())
+        elif experiment.gap <= enough:
+            return
 
 
-def record(name: str, problem: Problem, seed: int, pending: int = 1) -> Recording:
-    """A peer that crashes in mid-run keeps what it had found. Any other error is raised."""
+def record(
+    name: str, problem: Problem, seed: int, pending: int = 1, enough: float = -math.inf
+) -> Recording:
+    """A peer that crashes in mid-run keeps what it had found. Any other error is raised.
+
+    An ask-and-tell run ends early once its best gap is `enough`.
+    """
     experiment = Experiment(problem, seed)
     try:
-        drive(name, experiment, seed, pending)
+        drive(name, experiment, seed, pending, enough)
     except (KeyboardInterrupt, SystemExit, ImportError):
         raise
     except BaseException as error:  # A panic in Rust is no Exception.
