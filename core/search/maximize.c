@@ -14,6 +14,8 @@ static const double CAUTION = 1.2;
 static const double LONGEST_FIRST_STEP = 0.05, SHORTEST_FIRST_STEP = 1e-4, CAREFUL_STEP = 1e-3;
 static const double SOLVING_STEP = 0.1, HOPPING_STEP = 0.01;
 static const double WIDEST_SCATTER = 0.3, NARROWEST_SCATTER = 1e-3;
+/* As a share of the way to a random value. */
+static const double SHORTEST_SIDESTEP = 0.1;
 /* Below the score of any point outside the balls that is worth having. */
 static const double INTRUSION = -1e100;
 
@@ -98,20 +100,36 @@ static void scatter(const hunt *self, const double *anchor, double *point)
     }
 }
 
+/* Turns a point from across the space into one that differs from the anchor in one variable. Among
+ * many variables, that is the only way into a neighbouring valley that sampling will find. */
+static void align(const hunt *self, const double *anchor, double *point)
+{
+    const size_t own = kg_random_below(self->random, self->dimension);
+    const double share = pow(SHORTEST_SIDESTEP, kg_random_uniform(self->random));
+    const double value =
+        is_categorical(self, own) ? point[own] : anchor[own] + share * (point[own] - anchor[own]);
+    kg_copy(self->dimension, anchor, point);
+    point[own] = value;
+}
+
 static size_t draw(const hunt *self, bool near, size_t count, double *points)
 {
     const kg_ground *ground = self->ground;
     size_t drawn = 0;
     for (size_t i = 0; i < count; i++) {
         double *point = points + drawn * self->dimension;
-        if (!near) {
+        if (near) {
+            const bool any = i % 2 || self->merit->front; /* no point of a front is the best */
+            const size_t anchor = any ? kg_random_below(self->random, ground->anchor_count) : 0;
+            scatter(self, ground->anchors[anchor], point);
+        } else {
             kg_region_sample(ground->region, self->random, point);
-            drawn++;
-            continue;
+            if (!ground->anchor_count || self->dimension <= MOST_PERTURBED || i % 3 == 0) {
+                drawn++;
+                continue;
+            }
+            align(self, ground->anchors[0], point);
         }
-        const bool any = i % 2 || self->merit->front; /* no point of a front is the best */
-        const size_t anchor = any ? kg_random_below(self->random, ground->anchor_count) : 0;
-        scatter(self, ground->anchors[anchor], point);
         drawn += repair(self, point);
     }
     return drawn;
