@@ -155,7 +155,8 @@ static void settle(hunt *self, double *point)
 }
 
 /* Under the probability rule, optima sit in corners of the feasible set too narrow for sampling
- * to find. Minimizing the mean under cautious limits leads into them. */
+ * to find. Minimizing the mean, or climbing a front's gain, under cautious limits leads into them.
+ */
 static double ascend(kg_arena *arena, const kg_merit *merit, const ascent *way, double *point)
 {
     const kg_climb *climb = &way->climb;
@@ -248,6 +249,17 @@ static void climb(hunt *self, size_t count, ascent *ascents)
     }
 }
 
+static bool weighs_limits(const kg_merit *merit)
+{
+    return merit->limit_count && !merit->hard_limits;
+}
+
+static void solve_first(ascent *way)
+{
+    way->solves_first = true;
+    way->climb.to_beat = NAN; /* its first leg climbs a different score */
+}
+
 /* These two add an ascent, if they find a start, and return how many they added. */
 
 static size_t start_from_samples(hunt *self, bool near, size_t count, ascent *way)
@@ -266,6 +278,8 @@ static size_t start_from_samples(hunt *self, bool near, size_t count, ascent *wa
         near ? sqrt(kg_unit_distance2(self->ground->space, start, self->ground->anchors[0])) : 1;
     *way =
         ascent_from(self, start, kg_clamp(distance / 2, SHORTEST_FIRST_STEP, LONGEST_FIRST_STEP));
+    if (self->merit->front && weighs_limits(self->merit))
+        solve_first(way);
     return 1;
 }
 
@@ -273,11 +287,10 @@ static size_t start_constrained_solve(const hunt *self, ascent *way)
 {
     const kg_merit *merit = self->merit;
     double *start = kg_clone(self->arena, self->ground->anchors[0], self->dimension);
-    if (!merit->limit_count || merit->hard_limits || merit->goal_count != 1 || !repair(self, start))
+    if (!weighs_limits(merit) || merit->goal_count != 1 || !repair(self, start))
         return 0;
     *way = ascent_from(self, start, SOLVING_STEP);
-    way->solves_first = true;
-    way->climb.to_beat = NAN; /* its first leg climbs a different score */
+    solve_first(way);
     return 1;
 }
 
