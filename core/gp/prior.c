@@ -3,12 +3,18 @@
 #include "core/gp/prior.h"
 
 #include "core/gp/additive.h"
+#include "core/math/rank.h"
 #include "core/math/vector.h"
+
+enum { EARLY_ROWS = 16 };
 
 /* Student's t: sure enough to steady a fit to five points, yet overruled by clear evidence. */
 static const double DEGREES_OF_FREEDOM = 8;
 /* The prior density, relative to its peak, of a variable that does not matter at all. */
 static const double OFF_CHANCE = 0.02;
+/* Logs of shares of the results' range: one that a few results dwarf, and the least to be resolved.
+ */
+static const double DWARFED = -7, LEAST_LOG_OFFSET = -200;
 
 double kg_log_prior(const kg_parameter *parameter, double value, double *slope)
 {
@@ -119,19 +125,44 @@ static void describe_noise(const kg_gp *gp, kg_parameter *all)
     }
 }
 
-/* A log that ends at an objective's worst results would spend the model on how they differ. */
-static double least_log_gap(const kg_gp *gp, const kg_output *output)
+/* How far a fairly near result lies from where the warp bends, as the log of a share of the range.
+ * It is judged from the first rows, because later ones crowd around an optimum. */
+static double log_typical_offset(kg_arena *arena, const kg_gp *gp, size_t member)
 {
-    const kg_role blurred = gp->form.warp == KG_WARP_CEILING ? KG_MINIMIZE : KG_MAXIMIZE;
-    return output && output->role == blurred ? -6 : -20;
+    const kg_member *range = &gp->data->members[member];
+    const double end = gp->form.warp == KG_WARP_FLOOR ? range->low : range->high;
+    const double bend = gp->form.warp == KG_WARP_ASINH ? range->pivot : end;
+    double offsets[EARLY_ROWS];
+    size_t count = 0;
+    for (size_t r = 0; r < gp->data->row_count && count < EARLY_ROWS; r++) {
+        const kg_row *row = &gp->data->rows[r];
+        offsets[count] = fabs(row->result / 2 - bend / 2);
+        count += row->member == member && row->direction == KG_VALUE && offsets[count] > 0;
+    }
+    if (!count)
+        return 0;
+    const double offset = offsets[kg_smallest(arena, count, offsets, count)[count / 3]];
+    return fmax(log(offset) - log(range->high / 2 - range->low / 2), LEAST_LOG_OFFSET);
 }
 
-static void describe_warp(const kg_gp *gp, const kg_output *output, kg_parameter *shape)
+static kg_parameter gap_of(kg_arena *arena, const kg_gp *gp, size_t member)
+{
+    /* A log that ends at an objective's worst results would spend the model on how they differ. */
+    const kg_output *output = gp->data->members[member].output;
+    const kg_role blurred = gp->form.warp == KG_WARP_CEILING ? KG_MINIMIZE : KG_MAXIMIZE;
+    if (output && output->role == blurred)
+        return around(-1, 1.6, -6, 6);
+    /* A run that diverges can stretch the range until all the other results look alike. */
+    const double typical = log_typical_offset(arena, gp, member);
+    const double centre = typical < DWARFED ? typical : -1;
+    return around(centre, 1.6, centre - 19, 6);
+}
+
+static void describe_warp(kg_arena *arena, const kg_gp *gp, size_t member, kg_parameter *shape)
 {
     const kg_warp_kind kind = gp->form.warp;
     const bool box_cox = kind == KG_WARP_FLOOR || kind == KG_WARP_CEILING;
-    shape[KG_WARP_GAP] =
-        box_cox || kind == KG_WARP_ASINH ? around(-1, 1.6, least_log_gap(gp, output), 6) : held(0);
+    shape[KG_WARP_GAP] = kg_warp_is_shaped(kind) ? gap_of(arena, gp, member) : held(0);
     shape[KG_WARP_POWER] = box_cox ? around(0.1, 0.4, 0, 2) : held(0);
 }
 
@@ -184,8 +215,7 @@ const kg_parameter *kg_parameters_of(kg_arena *arena, const kg_gp *gp)
     describe_noise(gp, all);
     describe_scales(gp, all + layout->common_scale, all + layout->scales);
     for (size_t member = 0; member < gp->data->member_count; member++)
-        describe_warp(gp, gp->data->members[member].output,
-                      all + layout->warps + KG_WARP_SHAPES * member);
+        describe_warp(arena, gp, member, all + layout->warps + KG_WARP_SHAPES * member);
     describe_coupling(gp, all + layout->coupling);
     describe_links(gp, all + layout->links);
     const double one_partner = -log((double)gp->embedding.axis_count);

@@ -162,7 +162,7 @@ static kg_status propose(void *context)
     const call *self = context;
     kg_arena *arena = self->resources->arena;
     kg_evidence evidence = kg_evidence_create(arena, self->problem, self->history);
-    kg_fail_penalties(&evidence);
+    kg_fail_penalties(arena, &evidence);
     kg_batch batch;
     const kg_status status = kg_batch_start(&batch, arena, &evidence, self->request, self->error);
     if (status != KG_OK)

@@ -4,7 +4,7 @@
 #include "core/math/vector.h"
 #include "core/search/basins.h"
 
-enum { EARLY_RESULTS = 12, MOST_NEIGHBOURS = 12, MOST_INFEASIBLE = 24 };
+enum { MOST_NEIGHBOURS = 12, MOST_INFEASIBLE = 24 };
 /* With this many variables the far field is too vast to pay, so most asks stay near the best. */
 enum { MANY_VARIABLES = 20, GLOBAL_EVERY = 4 };
 /* Of a trust region, in unit form. */
@@ -18,9 +18,9 @@ static const double BREACH_ALLOWED = 0.7;
 static const double LEAST_NOISE = 0.003;
 /* Factors on the model's deviations, and a share of the results' range to aim below the best. */
 static const double POLISHING_DOUBT = 0.5, EXPLORING_DOUBT = 2, EXPLORING_MARGIN = 0.04;
-/* In unit form: a step too short for any rig, one too short to explore anything, one that
- * shows a search to have settled, and one that leads somewhere else. */
-static const double NO_STEP = 1e-5, NO_NEWS = 1e-3, SHORT_STEP = 0.01, APART = 0.1;
+/* In unit form: a step too short for any rig, one too short to explore anything, and one that
+ * shows a search to have settled. */
+static const double NO_STEP = 1e-5, NO_NEWS = 1e-3, SHORT_STEP = 0.01;
 
 static double distance_from_best(const kg_plan *plan, const double *point)
 {
@@ -67,24 +67,16 @@ static double goal_for_user(const kg_target *goal, double value)
     return kg_surrogate_to_user(goal->surrogate, goal->sign * value);
 }
 
-/* An improvement as a share of how far a fairly good result lags behind the best, in the user's
- * units. That is judged from the first results, and only from those that are not in the
- * crowd around the best. */
+/* An improvement as a share of the typical lag behind the best, in the user's units. */
 static double relative_gain(const kg_plan *plan, double improvement)
 {
-    const kg_evidence *evidence = plan->outlook->evidence;
+    const kg_outlook *outlook = plan->outlook;
     const kg_target *goal = plan->merit.goals;
     const double best = goal_for_user(goal, plan->merit.aim.best);
-    double lags[EARLY_RESULTS];
-    size_t count = 0;
-    for (size_t t = 0; t < evidence->count && count < EARLY_RESULTS; t++) {
-        lags[count] = fabs(kg_result_of(evidence, t, goal->output) - best);
-        count += lags[count] > 0 && distance_from_best(plan, kg_unit_of(evidence, t)) > APART;
-    }
-    if (!count)
-        return INFINITY;
-    const double lag = lags[kg_smallest(plan->arena, count, lags, count)[3 * count / 10]];
-    return fabs(goal_for_user(goal, plan->merit.aim.best - improvement) - best) / lag;
+    const double lag =
+        kg_typical_lag(plan->arena, outlook->evidence, goal->output, outlook->leaders[0], best);
+    return isnan(lag) ? INFINITY
+                      : fabs(goal_for_user(goal, plan->merit.aim.best - improvement) - best) / lag;
 }
 
 /* A fitted model is too sure of itself while results are few or noisy. And its doubt is greatest

@@ -3,6 +3,10 @@
 #include "core/math/rank.h"
 #include "core/math/vector.h"
 
+enum { FEWEST_LAGS = 2, MOST_LAGS = 12 };
+/* In unit form. */
+static const double APART = 0.1;
+
 /* Infinite unless the trial is one of the feasible. */
 static double feasible_key(const kg_evidence *evidence, size_t objectives, size_t index)
 {
@@ -77,4 +81,17 @@ kg_standing kg_standing_of(kg_arena *arena, const kg_evidence *evidence, size_t 
     }
     kg_arena_release(arena, mark);
     return standing;
+}
+
+double kg_typical_lag(kg_arena *arena, const kg_evidence *evidence, size_t output,
+                      const double *point, double best)
+{
+    double lags[MOST_LAGS];
+    size_t count = 0;
+    for (size_t t = 0; t < evidence->count && count < MOST_LAGS; t++) {
+        lags[count] = fabs(kg_result_of(evidence, t, output) - best);
+        count += lags[count] > 0 && kg_unit_distance2(&evidence->problem->space, point,
+                                                      kg_unit_of(evidence, t)) > kg_square(APART);
+    }
+    return count < FEWEST_LAGS ? NAN : lags[kg_smallest(arena, count, lags, count)[3 * count / 10]];
 }

@@ -14,6 +14,11 @@ typedef struct {
 
 kg_standing kg_standing_of(kg_arena *arena, const kg_evidence *evidence, size_t most);
 
+/* How far a fairly good result lags behind the best, at a unit point, in the user's units. It is
+ * judged from the first results that are not in the crowd around that. NaN if they are too few. */
+double kg_typical_lag(kg_arena *arena, const kg_evidence *evidence, size_t output,
+                      const double *point, double best);
+
 /* 1 for an output to minimize, and -1 for one to maximize. */
 static inline double kg_sign_of(const kg_output *output)
 {

@@ -171,11 +171,14 @@ def test_a_long_history_leads_to_a_narrow_well_far_from_its_best_result(create):
 
 
 @pytest.mark.parametrize("sign", [1, -1])
-def test_a_penalty_for_a_crash_counts_as_a_failure(create, sign):
+@pytest.mark.parametrize(
+    "huge", [lambda a: 1e3, lambda a: 10 ** (10 + 20 * (1e3 * a % 1))], ids=["penalty", "garbage"]
+)
+def test_a_huge_result_from_a_crash_counts_as_a_failure(create, huge, sign):
     def evaluate(params):
         a, b, c = params.values()
         bowl = math.log1p(9 * (a - 0.4) ** 2 + 20 * (b - a) ** 2 + 5 * (c + b - 0.7) ** 2)
-        return {"y": sign * (1e9 if a + b + c > 1.3 else bowl)}
+        return {"y": sign * (huge(a) if a + b + c > 1.3 else bowl)}
 
     def best_in_25(seed):
         goal = {"name": "y", "goal": "minimize" if sign > 0 else "maximize"}
@@ -185,3 +188,30 @@ def test_a_penalty_for_a_crash_counts_as_a_failure(create, sign):
         return min(sign * trial["results"]["y"] for trial in trials)
 
     assert median(map(best_in_25, range(7))) < 1e-3
+
+
+def test_a_constraint_that_blows_up_is_still_met_exactly(create):
+    def evaluate(params):
+        a, b = params.values()
+        return {"y": (a - 0.6) ** 2 + (b - 0.6) ** 2, "g": math.expm1(90 * (a + b - 0.8))}
+
+    def best_in_20(seed):
+        study = create(spec(real("a"), real("b"), constraints=[{"name": "g", "max": 0}], seed=seed))
+        run(study, evaluate, 20)
+        return study.status()["best"]["results"]["y"]
+
+    assert median(map(best_in_20, range(7))) == pytest.approx(0.08, abs=1e-4)
+
+
+def test_feasible_results_are_not_taken_for_penalties(create):
+    """Doing nothing is safe, and far worse than anything tried so far."""
+
+    def evaluate(params):
+        a = params["a"]
+        return {"y": 100, "g": -1} if a < 0.2 else {"y": -a, "g": a - 0.3}
+
+    study = create(spec(real("a"), constraints=[{"name": "g", "max": 0}]))
+    history = [{"a": a} for a in (0.05, 0.1, 0.6, 0.8, 1)]
+    study.tell(trials=[{"params": params, "results": evaluate(params)} for params in history])
+    run(study, evaluate, 20)
+    assert study.status()["best"]["params"]["a"] == pytest.approx(0.3, abs=0.02)
