@@ -32,6 +32,7 @@ core_sources = files(
   'problem.c',
   'search/basins.c',
   'search/batch.c',
+  'search/clipping.c',
   'search/criteria.c',
   'search/fidelity.c',
   'search/fill.c',

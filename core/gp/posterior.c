@@ -192,15 +192,15 @@ void kg_posterior_covariance(kg_arena *arena, kg_posterior *posterior, const siz
 }
 
 bool kg_gp_observe(kg_gp *gp, kg_posterior *posterior, size_t member, const double *point,
-                   double value, bool exact)
+                   double value, double variance)
 {
     const size_t row = gp->count, task = kg_task_of(&gp->features, member, point);
     if (row == gp->capacity)
         return false;
     const double mean = load(posterior, 0, task, point);
     whiten(posterior, 1);
-    const double pivot = sqrt(variance_of(posterior, 0) + gp->jitter * posterior->prior[0] +
-                              (exact ? 0 : kg_gp_task_noise(gp, task, value)));
+    const double pivot =
+        sqrt(variance_of(posterior, 0) + gp->jitter * posterior->prior[0] + variance / gp->signal);
     for (size_t r = 0; r < row; r++)
         kg_column_of(gp->factor, r)[row] = posterior->cross.at[r];
     kg_column_of(gp->factor, row)[row] = pivot;

@@ -33,10 +33,10 @@ void kg_posterior_covariance(kg_arena *arena, kg_posterior *posterior, const siz
                              const double *points, kg_matrix covariance);
 
 /* Conditions the posterior's process on one more result, which takes one of its spare rows.
- * An exact one has no noise. The hyperparameters stay. Returns false, and does nothing, if it has
- * none left. */
+ * The variance is of its noise. The hyperparameters stay. Returns false, and does nothing, if it
+ * has none left. */
 bool kg_gp_observe(kg_gp *gp, kg_posterior *posterior, size_t member, const double *point,
-                   double value, bool exact);
+                   double value, double variance);
 /* Drops all that was observed so. */
 void kg_gp_forget(kg_gp *gp);
 

@@ -77,3 +77,11 @@ kg_score kg_log_shortfall(kg_moments y, double threshold)
     const double scaled = y.sd * h_over_density;
     return (kg_score){log_density(z) + log(scaled), -ratio / scaled, 1 / scaled};
 }
+
+kg_moments kg_equivalent_result(kg_moments y, double lower, double upper)
+{
+    const kg_score chance = kg_log_probability(y, lower, upper);
+    const double curvature = fmax(chance.d_mean * chance.d_mean - chance.d_sd / y.sd, 1e-100);
+    return (kg_moments){y.mean + chance.d_mean / curvature,
+                        sqrt(fmax(1 / curvature - y.sd * y.sd, 0))};
+}

@@ -22,4 +22,8 @@ kg_score kg_log_probability(kg_moments y, double lower, double upper);
 /* log E[max(threshold - Y, 0)]. */
 kg_score kg_log_shortfall(kg_moments y, double threshold);
 
+/* A result, and its noise, that would move the moments as the news that Y is within the limits
+ * does. This is a site of expectation propagation. */
+kg_moments kg_equivalent_result(kg_moments y, double lower, double upper);
+
 #endif

@@ -1,6 +1,7 @@
 #include "core/search/models.h"
 
 #include "core/math/vector.h"
+#include "core/search/clipping.h"
 
 enum { MOST_ROWS = 600, ROWS_PER_SKIPPED_FIT = 20 };
 static const kg_effort COLD_FIT = {.evaluations = 30, .challenges = 12};
@@ -82,8 +83,10 @@ static kg_dataset sample_of(kg_arena *arena, const fitting *self, size_t output,
 }
 
 static kg_surrogate *fit_dataset(kg_arena *arena, const fitting *self, size_t output,
-                                 const kg_dataset *data)
+                                 const kg_dataset *all)
 {
+    const kg_clipping clipping = kg_find_clipping(arena, all);
+    const kg_dataset *data = clipping.measured;
     kg_memory *memory = &self->memories[output];
     const size_t results = self->evidence->completed_count + self->evidence->failed_count;
     const kg_effort effort = effort_for(arena, data, results, memory);
@@ -94,10 +97,13 @@ static kg_surrogate *fit_dataset(kg_arena *arena, const fitting *self, size_t ou
         if (kg_choose(arena, &sample, effort, &memory->choice) == -INFINITY)
             return NULL;
     }
-    const size_t spare = kg_fewer(self->spare * data->member_count, self->selection.most_rows);
+    const size_t spare = kg_fewer(self->spare * data->member_count, self->selection.most_rows) +
+                         clipping.clipped->row_count;
     kg_surrogate *surrogate = kg_surrogate_create(arena, data, &memory->choice, spare,
                                                   effort.evaluations || memory->has_outliers);
     memory->has_outliers = surrogate && surrogate->outliers.count;
+    if (surrogate)
+        kg_learn_clipped(surrogate, clipping.clipped);
     return surrogate;
 }
 

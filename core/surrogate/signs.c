@@ -34,10 +34,8 @@ static bool fill_gram(kg_arena *arena, const kg_dataset *data, kg_matrix gram)
 static void match_moments(const sites *self, size_t row, double sign, kg_moments others)
 {
     const kg_moments blurred = {sign * others.mean, sqrt(kg_square(others.sd) + BLUR)};
-    const kg_score chance = kg_log_probability(blurred, 0, INFINITY);
-    const double curvature = fmax(kg_square(chance.d_mean) - chance.d_sd / blurred.sd, 1e-100);
-    const double variance = kg_clamp(1 / curvature - kg_square(others.sd), BLUR, VAGUEST);
-    const double result = others.mean + sign * chance.d_mean / curvature;
+    const kg_moments site = kg_equivalent_result(blurred, 0, INFINITY);
+    const double variance = fmin(kg_square(site.sd) + BLUR, VAGUEST), result = sign * site.mean;
 
     const double kept = (1 - DAMPING) / self->variances[row], added = DAMPING / variance;
     self->variances[row] = 1 / (kept + added);

@@ -203,11 +203,16 @@ void kg_surrogate_believe(kg_surrogate *surrogate, const double *point, bool exa
     if (surrogate->read_only)
         return;
     (void)kg_surrogate_at(surrogate, point, NULL, NULL);
-    for (size_t k = 0; k < mixture->count; k++)
-        if (mixture->count == 1 || surrogate->weights[k] >= LEAST_WEIGHT)
-            (void)kg_gp_observe(
-                mixture->experts[k], surrogate->posteriors[k], member, point,
-                kg_posterior_at(surrogate->posteriors[k], member, point, NULL, NULL).mean, exact);
+    for (size_t k = 0; k < mixture->count; k++) {
+        if (mixture->count > 1 && surrogate->weights[k] < LEAST_WEIGHT)
+            continue;
+        kg_gp *gp = mixture->experts[k];
+        const double mean =
+            kg_posterior_at(surrogate->posteriors[k], member, point, NULL, NULL).mean;
+        const size_t task = kg_task_of(&gp->features, member, point);
+        const double variance = exact ? 0 : gp->signal * kg_gp_task_noise(gp, task, mean);
+        (void)kg_gp_observe(gp, surrogate->posteriors[k], member, point, mean, variance);
+    }
 }
 
 void kg_surrogate_forget(kg_surrogate *surrogate)

@@ -215,3 +215,18 @@ def test_feasible_results_are_not_taken_for_penalties(create):
     study.tell(trials=[{"params": params, "results": evaluate(params)} for params in history])
     run(study, evaluate, 20)
     assert study.status()["best"]["params"]["a"] == pytest.approx(0.3, abs=0.02)
+
+
+@pytest.mark.parametrize(("limit", "sign"), [("max", 1), ("min", -1)])
+def test_a_constraint_that_reports_only_its_violation_is_met_exactly(create, limit, sign):
+    def evaluate(params):
+        a, b, c = params.values()
+        violation = max(0, a * a + b * b + c * c - 0.48)
+        return {"y": -a - b - c, "g": 5 + sign * violation}
+
+    def best_in_25(seed):
+        study = create(spec(*map(real, "abc"), constraints=[{"name": "g", limit: 5}], seed=seed))
+        run(study, evaluate, 25)
+        return study.status()["best"]["results"]["y"]
+
+    assert median(map(best_in_25, range(7))) == pytest.approx(-1.2, abs=1e-3)

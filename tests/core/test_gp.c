@@ -125,8 +125,9 @@ START_TEST(observing_follows_the_joint_covariance)
         assert_close(joint[0], kg_square(before[0].sd));
 
         const size_t task = kg_task_of(&gp->features, 0, points[0]);
-        const double gain = joint[1] / (joint[0] + gp->signal * kg_gp_task_noise(gp, task, 0));
-        ck_assert(kg_gp_observe(gp, posterior, 0, points[0], before[0].mean + 0.3, false));
+        const double noise = gp->signal * kg_gp_task_noise(gp, task, 0);
+        const double gain = joint[1] / (joint[0] + noise);
+        ck_assert(kg_gp_observe(gp, posterior, 0, points[0], before[0].mean + 0.3, noise));
         kg_posterior_batch(posterior, members[1], 1, points[1], &after);
         assert_close(after.mean, before[1].mean + gain * 0.3);
         assert_close(kg_square(after.sd), joint[3] - gain * joint[1]);

@@ -47,6 +47,15 @@ START_TEST(bands_match_high_precision_values_and_differences)
 }
 END_TEST
 
+START_TEST(an_equivalent_result_gives_the_moments_of_a_half_normal)
+{
+    const kg_moments y = {3, 2}, result = kg_equivalent_result(y, 3, INFINITY);
+    const double gain = kg_square(y.sd) / (kg_square(y.sd) + kg_square(result.sd));
+    ck_assert_double_eq_tol(y.mean + gain * (result.mean - y.mean), 3 + 2 * sqrt(2 / M_PI), 1e-12);
+    ck_assert_double_eq_tol((1 - gain) * kg_square(y.sd), 4 * (1 - 2 / M_PI), 1e-12);
+}
+END_TEST
+
 START_TEST(the_smallest_come_in_order_and_ties_keep_theirs)
 {
     kg_random random = kg_random_stream(0, "rank", (uint64_t)_i);
@@ -110,6 +119,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, tails_match_high_precision_values, 0, COUNT_OF(tails));
     tcase_add_loop_test(tests, bands_match_high_precision_values_and_differences, 0,
                         COUNT_OF(bands));
+    tcase_add_test(tests, an_equivalent_result_gives_the_moments_of_a_half_normal);
     tcase_add_loop_test(tests, the_smallest_come_in_order_and_ties_keep_theirs, 0, 20);
     tcase_add_loop_test(tests, minimizing_works_at_any_scale, -1, 3);
 }
