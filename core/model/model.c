@@ -83,15 +83,6 @@ static void fit_output(kg_arena *arena, void *context, size_t output)
     }
 }
 
-static void forgo_warp(kg_arena *arena, kg_dataset *data)
-{
-    kg_model_settings *settings = KG_NEW(arena, kg_model_settings, 1);
-    *settings = *data->settings;
-    if (settings->transform == KG_TRANSFORM_AUTO)
-        settings->transform = KG_TRANSFORM_NONE;
-    data->settings = settings;
-}
-
 static size_t count_results(const kg_dataset *data, size_t member)
 {
     size_t count = 0;
@@ -135,7 +126,7 @@ static kg_status gather(const fitting *self, size_t output, const double *focus)
     kg_dataset *data = KG_NEW(arena, kg_dataset, 1);
     *data = kg_dataset_select(arena, &self->model->evidence, output, &selection);
     if (data->row_count < FEWEST_WARPED_ROWS || !kg_dataset_varies(data))
-        forgo_warp(arena, data);
+        data->settings = kg_without_warp(arena, data->settings);
 
     const bool local = data->row_count > most_exact;
     size_t total = 0;

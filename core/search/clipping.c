@@ -8,7 +8,7 @@ enum { FEWEST_CLIPPED = 2, FEWEST_VIOLATIONS = 2, MOST_LEARNED = 200 };
 static const double FOREGONE = -1e-3;
 /* A point is taken to lie this much inside the limit, in the surrogate's units, for each unit of
  * distance from the nearest violation. Without that, the search would only creep. */
-static const double LEAST_SLOPE = 0.15;
+static const double LEAST_SLOPE = 0.3;
 
 static bool looks_clipped(const kg_dataset *data)
 {
@@ -42,7 +42,9 @@ kg_clipping kg_find_clipping(kg_arena *arena, const kg_dataset *data)
         at_limit[r] = data->rows[r].result == data->members->pivot;
     kg_dataset *clipped = kg_subset(arena, data, at_limit, 1);
     clipped->row_count = kg_fewer(clipped->row_count, MOST_LEARNED);
-    return (kg_clipping){kg_subset(arena, data, at_limit, 0), clipped};
+    kg_dataset *measured = kg_subset(arena, data, at_limit, 0);
+    measured->settings = kg_without_warp(arena, data->settings); /* one could end at the limit */
+    return (kg_clipping){measured, clipped};
 }
 
 static double distance_to_rows(const kg_dataset *data, const double *point)
@@ -53,20 +55,31 @@ static double distance_to_rows(const kg_dataset *data, const double *point)
     return sqrt(least);
 }
 
+/* Where the violations alone already explain a point, any depth would only distort them. */
+static double depth_of(kg_surrogate *surrogate, const double *point, double lower, double upper)
+{
+    kg_moments belief;
+    kg_surrogate_batch(surrogate, 1, point, &belief);
+    const double surprise = -expm1(kg_log_probability(belief, lower, upper).value);
+    return surprise * LEAST_SLOPE * distance_to_rows(surrogate->mixture.data, point);
+}
+
 void kg_learn_clipped(kg_surrogate *surrogate, const kg_dataset *clipped)
 {
+    if (!clipped->row_count)
+        return;
+    const double lower = kg_surrogate_from_user(surrogate, clipped->members->output->lower);
+    const double upper = kg_surrogate_from_user(surrogate, clipped->members->output->upper);
+    double depths[MOST_LEARNED];
+    for (size_t r = 0; r < clipped->row_count; r++)
+        depths[r] = depth_of(surrogate, clipped->rows[r].point, lower, upper);
     for (size_t r = 0; r < clipped->row_count; r++) {
-        const kg_output *output = clipped->members->output;
         const double *point = clipped->rows[r].point;
-        const double depth = LEAST_SLOPE * distance_to_rows(surrogate->mixture.data, point);
-        const double lower = kg_surrogate_from_user(surrogate, output->lower) + depth;
-        const double upper = kg_surrogate_from_user(surrogate, output->upper) - depth;
-
         kg_moments belief;
         kg_surrogate_batch(surrogate, 1, point, &belief);
-        if (kg_log_probability(belief, lower, upper).value > FOREGONE)
+        if (kg_log_probability(belief, lower + depths[r], upper - depths[r]).value > FOREGONE)
             continue;
-        const kg_moments news = kg_equivalent_result(belief, lower, upper);
+        const kg_moments news = kg_equivalent_result(belief, lower + depths[r], upper - depths[r]);
         (void)kg_gp_observe(surrogate->mixture.experts[0], surrogate->posteriors[0], 0, point,
                             news.mean, kg_square(news.sd));
     }

@@ -36,6 +36,15 @@ kg_values kg_values_of(kg_arena *arena, const kg_dataset *data)
     return values;
 }
 
+const kg_model_settings *kg_without_warp(kg_arena *arena, const kg_model_settings *settings)
+{
+    kg_model_settings *plain = KG_NEW(arena, kg_model_settings, 1);
+    *plain = *settings;
+    if (plain->transform == KG_TRANSFORM_AUTO)
+        plain->transform = KG_TRANSFORM_NONE;
+    return plain;
+}
+
 kg_choice kg_choice_clone(kg_arena *arena, const kg_choice *choice)
 {
     kg_choice copy = *choice;

@@ -21,6 +21,9 @@ typedef struct {
 
 kg_values kg_values_of(kg_arena *arena, const kg_dataset *data);
 
+/* The same settings, but for a transform that was left open. */
+const kg_model_settings *kg_without_warp(kg_arena *arena, const kg_model_settings *settings);
+
 /* A copy that can be changed. */
 kg_choice kg_choice_clone(kg_arena *arena, const kg_choice *choice);
 
