@@ -19,6 +19,8 @@
     {KG_REPLY("full_metric", KG_F_FLAG), .help = "Whether the kernel's axes are slanted."},        \
     {KG_REPLY("additive", KG_F_FLAG), .help = "Whether the kernel adds up separate effects."},     \
     {KG_REPLY("length_scale", KG_F_MAP), .schema = KG_MEASURE_SCHEMA, .help = "By variable."},     \
+    {KG_REPLY("log_offset", KG_F_MAP), .schema = KG_MEASURE_SCHEMA,                                \
+     .help = "For each variable that the model chose to see as log(value + offset)."},             \
     MEASURE("signal_variance", "The kernel's variance."),                                          \
     MEASURE("noise_variance", "That of a result about the function."),                             \
     MEASURE("jitter", "What was added to the diagonal, so that it could be factorized."),          \
@@ -191,6 +193,8 @@ static void put_process(kg_text *out, const kg_spec *spec, const kg_expert_repor
     put_flag(out, "additive", expert->additive);
     kg_json_key(out, "length_scale");
     kg_named_numbers_encode(out, &spec->variables, expert->length_scales);
+    kg_json_key(out, "log_offset");
+    kg_named_numbers_encode(out, &spec->variables, expert->log_offsets);
     kg_json_put_number(out, "signal_variance", expert->signal_variance);
     kg_json_put_number(out, "noise_variance", expert->noise_variance);
     kg_json_put_number(out, "jitter", expert->jitter);

@@ -49,9 +49,11 @@ typedef struct {
     kg_kernel_kind kernel;
     kg_warp_kind warp;
     kg_trend_kind trend;
-    bool log_inputs;        /* for variables whose bounds are positive */
-    bool sheared;           /* a full metric, whose axes need not be the variables */
-    bool additive;          /* see additive.h */
+    bool log_inputs; /* for variables whose bounds are positive */
+    uint32_t
+        stretched; /* a bit for each variable that starts at 0, and is seen by a log above it */
+    bool sheared;  /* a full metric, whose axes need not be the variables */
+    bool additive; /* see additive.h */
     bool correlated_levels; /* learns which categories behave alike */
 } kg_form;
 

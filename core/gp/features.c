@@ -5,12 +5,21 @@
 
 /* Past this many, only the levels that have been seen get an indicator of their own. */
 enum { MOST_PLAIN_LEVELS = 64 };
+/* A stretched variable is linear up to one part in this many of its range. */
+static const double STRETCH = 1000;
 
 bool kg_can_log_input(const kg_variable *variable)
 {
     const bool numeric = variable->type == KG_FLOAT || variable->type == KG_INT;
     return numeric && !variable->log && variable->min > 0 && variable->max > 1.05 * variable->min &&
            isfinite(variable->max / variable->min);
+}
+
+uint32_t kg_stretch_bit(const kg_space *space, size_t variable)
+{
+    const kg_variable *described = &space->variables[variable];
+    const bool numeric = described->type == KG_FLOAT || described->type == KG_INT;
+    return numeric && described->min == 0 && variable < 32 ? 1U << variable : 0;
 }
 
 static size_t levels_of(const kg_variable *variable)
@@ -32,7 +41,7 @@ static kg_feature_span indicators(kg_arena *arena, const kg_dataset *data, size_
     return (kg_feature_span){.count = count, .slots = slots};
 }
 
-kg_features kg_features_create(kg_arena *arena, const kg_dataset *data, bool log_inputs)
+kg_features kg_features_create(kg_arena *arena, const kg_dataset *data, const kg_form *form)
 {
     const kg_space *space = data->space;
     kg_feature_span *spans = KG_NEW(arena, kg_feature_span, space->count);
@@ -48,7 +57,9 @@ kg_features kg_features_create(kg_arena *arena, const kg_dataset *data, bool log
         if (v == features.fidelity || variable->type == KG_CATEGORICAL)
             continue;
         spans[v] = (kg_feature_span){.first = features.count++, .count = 1};
-        if (log_inputs && kg_can_log_input(variable))
+        if (form->stretched & kg_stretch_bit(space, v))
+            spans[v].growth = STRETCH;
+        if (form->log_inputs && kg_can_log_input(variable))
             spans[v].growth = variable->max / variable->min - 1;
     }
     features.ordered_count = features.count;

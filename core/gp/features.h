@@ -7,7 +7,7 @@
 
 typedef struct {
     size_t first, count;
-    double growth;       /* max / min - 1 if the feature is a log, else 0 */
+    double growth;       /* if not 0, the feature is log(1 + growth * unit) */
     const size_t *slots; /* for each level, its indicator; NULL if that is the level itself */
 } kg_feature_span;
 
@@ -22,7 +22,10 @@ typedef struct {
 /* Whether log_inputs changes how a variable is seen. */
 bool kg_can_log_input(const kg_variable *variable);
 
-kg_features kg_features_create(kg_arena *arena, const kg_dataset *data, bool log_inputs);
+kg_features kg_features_create(kg_arena *arena, const kg_dataset *data, const kg_form *form);
+
+/* A variable's bit of a form's stretched, or 0 if it can have none. */
+uint32_t kg_stretch_bit(const kg_space *space, size_t variable);
 
 /* Fills count features, and a 1 after them. */
 void kg_features_of(const kg_features *features, const double *unit, double *values);

@@ -101,7 +101,7 @@ kg_gp *kg_gp_create(kg_arena *arena, const kg_dataset *data, const kg_form *form
     kg_gp *gp = KG_NEW(arena, kg_gp, 1);
     gp->data = data;
     gp->form = *form;
-    gp->features = kg_features_create(arena, data, form->log_inputs);
+    gp->features = kg_features_create(arena, data, form);
     gp->embedding = kg_embedding_create(arena, &gp->features, form);
     gp->trend = kg_trend_create(arena, &gp->features, form->trend);
     gp->task_count = data->member_count * gp->features.fidelity_levels;

@@ -122,6 +122,18 @@ static double *length_scales_of(kg_arena *arena, const kg_gp *gp)
     return scales;
 }
 
+static double *log_offsets_of(kg_arena *arena, const kg_gp *gp)
+{
+    const kg_space *space = gp->data->space;
+    double *offsets = kg_doubles(arena, space->count);
+    for (size_t v = 0; v < space->count; v++) {
+        const kg_variable *variable = &space->variables[v];
+        const double growth = gp->features.spans[v].growth;
+        offsets[v] = growth > 0 ? (variable->min == 0) * variable->max / growth : NAN;
+    }
+    return offsets;
+}
+
 /* The kernel between two points that differ only in one variable's level. */
 static double *correlate_levels(kg_arena *arena, const kg_gp *gp, size_t variable)
 {
@@ -224,6 +236,7 @@ static kg_expert_report describe_expert(const reporting *self, const kg_surrogat
         .full_metric = gp->form.sheared,
         .additive = gp->form.additive,
         .length_scales = length_scales_of(self->arena, gp),
+        .log_offsets = log_offsets_of(self->arena, gp),
         .signal_variance = task ? signal : given_or(settings->signal_variance, signal),
         .noise_variance = given_or(settings->noise_variance, unit * kg_gp_task_noise(gp, task, 0)),
         .jitter = gp->jitter * signal,

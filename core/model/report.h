@@ -32,6 +32,7 @@ typedef struct {
     const char *kernel, *mean, *transform, *categorical;
     bool ard, log_inputs, full_metric, additive;
     double *length_scales; /* by variable; NaN for a fidelity */
+    double *log_offsets;   /* by variable, what is added before the model takes its log; or NaN */
     double signal_variance, noise_variance, jitter;
     double data_fit, complexity, constant; /* the terms of the log marginal likelihood */
     double *coupling;            /* by output, the correlation with it; NaN if not coupled */

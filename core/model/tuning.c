@@ -85,7 +85,7 @@ static void prefer_noise(kg_arena *arena, const kg_dataset *data, double evidenc
 {
     if ((double)data->row_count < FEWEST_NOISY_ROWS || !is_white(arena, data, choice))
         return;
-    const kg_features features = kg_features_create(arena, data, false);
+    const kg_features features = kg_features_create(arena, data, &(kg_form){0});
     const kg_layout layout = kg_layout_of(arena, data, &features);
     kg_choice noisy = kg_choice_clone(arena, choice);
     kg_fill(layout.common_scale - layout.noise, KG_SOME_NOISE / 4, noisy.theta + layout.noise);
@@ -99,7 +99,7 @@ static void prefer_noise(kg_arena *arena, const kg_dataset *data, double evidenc
 static bool correlate_levels(kg_arena *arena, const kg_dataset *data, double evidence,
                              kg_choice *choice)
 {
-    const kg_features features = kg_features_create(arena, data, false);
+    const kg_features features = kg_features_create(arena, data, &(kg_form){0});
     if (data->settings->categorical || choice->form.correlated_levels ||
         !kg_can_correlate_levels(&features))
         return false;

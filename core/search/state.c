@@ -8,7 +8,20 @@
 
 /* Change this along with the meaning of any field, or of theta. */
 enum { FORMAT = 2 };
-enum { KERNEL, WARP, TREND, LOGS, SHEARED, ADDITIVE, LEVELS, TURN, LOW, HIGH, PARAMETERS };
+enum {
+    KERNEL,
+    WARP,
+    TREND,
+    LOGS,
+    STRETCHED,
+    SHEARED,
+    ADDITIVE,
+    LEVELS,
+    TURN,
+    LOW,
+    HIGH,
+    PARAMETERS
+};
 enum { FITTED_AT = PARAMETERS + 1, FITTED_RANGE, HAS_OUTLIERS, FIELDS };
 
 static double checksum(size_t memories, size_t count, const double *numbers)
@@ -29,6 +42,7 @@ static kg_memory read_memory(double *at)
         .warp = (kg_warp_kind)at[WARP],
         .trend = (kg_trend_kind)at[TREND],
         .log_inputs = at[LOGS] != 0,
+        .stretched = (uint32_t)at[STRETCHED],
         .sheared = at[SHEARED] != 0,
         .additive = at[ADDITIVE] != 0,
         .correlated_levels = at[LEVELS] != 0,
@@ -48,6 +62,7 @@ static void write_memory(const kg_memory *memory, double *at)
     at[WARP] = choice->form.warp;
     at[TREND] = choice->form.trend;
     at[LOGS] = choice->form.log_inputs;
+    at[STRETCHED] = choice->form.stretched;
     at[SHEARED] = choice->form.sheared;
     at[ADDITIVE] = choice->form.additive;
     at[LEVELS] = choice->form.correlated_levels;

@@ -3,9 +3,12 @@
 #include "core/gp/additive.h"
 #include "core/gp/fit.h"
 #include "core/math/vector.h"
+#include "core/surrogate/standing.h"
 
 /* Logs: of a noise that is more than rounding, and of the scale of a variable that is ignored. */
 static const double LEAST_REAL_NOISE = -12, SWITCHED_OFF = -3.5;
+/* In unit form. */
+static const double SMALL_AMOUNT = 0.1;
 
 /* What the settings and the data leave open. */
 typedef struct {
@@ -13,7 +16,7 @@ typedef struct {
     kg_layout layout;
     bool natural_units; /* a fixed hyperparameter pins the model to them */
     bool several_tasks, derivatives, positive, limited;
-    bool can_log, can_shear, can_add, can_correlate;
+    bool can_log, can_stretch, can_shear, can_add, can_correlate;
 } options;
 
 typedef struct {
@@ -34,11 +37,15 @@ static options options_of(kg_arena *arena, const kg_dataset *data)
         open.limited &= !isnan(data->members[m].pivot);
     }
     const kg_mark mark = kg_arena_mark(arena);
-    const kg_features features = kg_features_create(arena, data, false);
+    const kg_features features = kg_features_create(arena, data, &(kg_form){0});
     const bool free_metric = !settings->length_scale_count && settings->ard != KG_NO;
-    for (size_t v = 0; free_metric && v < data->space->count; v++)
+    for (size_t v = 0; v < data->space->count; v++)
         open.can_log |= kg_can_log_input(&data->space->variables[v]);
-    open.can_log &= settings->ard == KG_AUTO && settings->mean != KG_MEAN_LINEAR;
+    const bool free_inputs =
+        free_metric && settings->ard == KG_AUTO && settings->mean != KG_MEAN_LINEAR;
+    open.can_log &= free_inputs;
+    open.can_stretch =
+        free_inputs && data->member_count == 1 && kg_is_objective(data->members->output);
     open.can_shear = free_metric && settings->ard == KG_AUTO && kg_can_shear(&features);
     open.can_add = !settings->kernel && !open.natural_units && settings->ard == KG_AUTO &&
                    !open.derivatives && kg_can_add(&features);
@@ -93,7 +100,7 @@ static bool allows(const options *open, const kg_form *form)
                             : !open->can_correlate || settings->categorical != KG_CORRELATION;
     return kernel && levels && allows_trend(open, form->trend) && allows_warp(open, form->warp) &&
            (!form->log_inputs || open->can_log) && (!form->sheared || open->can_shear) &&
-           (!form->additive || open->can_add);
+           (!form->additive || open->can_add) && (!form->stretched || open->can_stretch);
 }
 
 static kg_form first_form(const options *open)
@@ -115,7 +122,8 @@ static double handicap(const options *open, const kg_form *form)
     const double variables = (double)open->data->space->count;
     const double shears = 0.3 + variables * (variables - 1) / 4;
     return warps[form->warp] + (form->kernel == KG_MATERN32) + 0.5 * form->log_inputs +
-           0.5 * form->additive + shears * form->sheared + 2 * form->correlated_levels;
+           1.5 * __builtin_popcount(form->stretched) + 0.5 * form->additive +
+           shears * form->sheared + 2 * form->correlated_levels;
 }
 
 static void fit(kg_arena *arena, const options *open, size_t evaluations, double to_beat,
@@ -171,6 +179,34 @@ static bool try_other_inputs(const options *open, candidate *entry)
     (void)open;
     entry->form.log_inputs = !entry->form.log_inputs;
     return true;
+}
+
+static const kg_row *best_row(const kg_dataset *data)
+{
+    const double sign = kg_sign_of(data->members->output);
+    const kg_row *best = data->rows;
+    for (const kg_row *row = data->rows; row < data->rows + data->row_count; row++)
+        if (sign * row->result < sign * best->result)
+            best = row;
+    return best;
+}
+
+/* An amount that is best kept small often acts by its order of magnitude. */
+static bool try_stretching(const options *open, candidate *entry)
+{
+    if (!open->can_stretch)
+        return false;
+    const kg_space *space = open->data->space;
+    const double *best = best_row(open->data)->point;
+    uint32_t small = 0;
+    for (size_t v = 0; v < space->count; v++)
+        small |= best[v] < SMALL_AMOUNT ? kg_stretch_bit(space, v) : 0;
+    const uint32_t before = entry->form.stretched;
+    entry->form.stretched = small == before ? 0 : small;
+    for (size_t v = 0; v < space->count; v++)
+        if ((before ^ entry->form.stretched) & kg_stretch_bit(space, v))
+            entry->theta[open->layout.scales + v] = NAN;
+    return entry->form.stretched != before;
 }
 
 static bool try_other_kernel(const options *open, candidate *entry)
@@ -254,9 +290,10 @@ static bool try_cold_start(const options *open, candidate *entry)
 }
 
 static bool (*const challenges[])(const options *open, candidate *entry) = {
-    try_other_noise,  try_floor,        try_ceiling,      try_log,         try_other_kernel,
-    try_other_levels, try_no_warp,      try_other_inputs, try_cold_start,  try_asinh,
-    try_other_metric, try_rough_kernel, try_pruning,      try_other_trend, try_other_structure,
+    try_other_noise,  try_floor,        try_ceiling,         try_log,
+    try_other_kernel, try_other_levels, try_no_warp,         try_other_inputs,
+    try_cold_start,   try_asinh,        try_other_metric,    try_rough_kernel,
+    try_pruning,      try_other_trend,  try_other_structure, try_stretching,
 };
 enum { CHALLENGE_COUNT = sizeof challenges / sizeof challenges[0] };
 

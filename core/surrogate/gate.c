@@ -23,7 +23,7 @@ static void give_scratch(kg_arena *arena, kg_gate *gate)
 kg_gate *kg_gate_create(kg_arena *arena, const kg_dataset *data, size_t experts)
 {
     kg_gate *gate = KG_NEW(arena, kg_gate, 1);
-    gate->features = kg_features_create(arena, data, false);
+    gate->features = kg_features_create(arena, data, &(kg_form){0});
     gate->trend = kg_trend_create(arena, &gate->features, KG_TREND_QUADRATIC);
     const size_t width = gate->trend.width;
     gate->coefficients = (kg_matrix){width, experts, width, kg_zeros(arena, width * experts)};

@@ -230,3 +230,13 @@ def test_a_constraint_that_reports_only_its_violation_is_met_exactly(create, lim
         return study.status()["best"]["results"]["y"]
 
     assert median(map(best_in_25, range(7))) == pytest.approx(-1.2, abs=1e-3)
+
+
+def test_an_amount_that_starts_at_zero_may_act_by_its_magnitude(create):
+    def evaluate(params):
+        decades = math.log10(params["dose"] / 0.15 + 0.03)
+        return {"y": decades**2 + 9 * (params["heat"] - 0.6 - 0.1 * decades) ** 2}
+
+    studies = [create(spec(real("dose", 0, 50), real("heat"), seed=seed)) for seed in range(7)]
+    assert median(min(t["results"]["y"] for t in run(s, evaluate, 30)) for s in studies) < 1e-4
+    assert studies[0].call("GET", "/model").ok()["outputs"]["y"]["log_offset"] == {"dose": 0.05}
