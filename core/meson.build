@@ -49,6 +49,7 @@ core_sources = files(
   'search/replicates.c',
   'search/state.c',
   'search/strategy.c',
+  'search/verdicts.c',
   'surrogate/choice.c',
   'surrogate/clusters.c',
   'surrogate/evidence.c',

@@ -37,6 +37,9 @@ typedef struct {
 /* Whether the rows say more than that the function is constant. */
 bool kg_dataset_varies(const kg_dataset *data);
 
+/* Whether the rows are those of one constraint alone, which has one limit. */
+bool kg_is_one_sided(const kg_dataset *data);
+
 typedef enum {
     KG_TREND_NONE,
     KG_TREND_CONSTANT,

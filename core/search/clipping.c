@@ -13,8 +13,7 @@ static const double LEAST_SLOPE = 0.3;
 static bool looks_clipped(const kg_dataset *data)
 {
     const kg_output *output = data->members->output;
-    if (data->member_count > 1 || output->role != KG_INEQUALITY || data->settings->experts > 1 ||
-        isfinite(output->lower) == isfinite(output->upper))
+    if (!kg_is_one_sided(data) || data->settings->experts > 1)
         return false;
     size_t clipped = 0, violations = 0;
     double last_violation = NAN;

@@ -2,6 +2,7 @@
 
 #include "core/math/vector.h"
 #include "core/search/clipping.h"
+#include "core/search/verdicts.h"
 
 enum { MOST_ROWS = 600, ROWS_PER_SKIPPED_FIT = 20 };
 static const kg_effort COLD_FIT = {.evaluations = 30, .challenges = 12};
@@ -83,10 +84,8 @@ static kg_dataset sample_of(kg_arena *arena, const fitting *self, size_t output,
 }
 
 static kg_surrogate *fit_dataset(kg_arena *arena, const fitting *self, size_t output,
-                                 const kg_dataset *all)
+                                 const kg_dataset *data, size_t more_spare)
 {
-    const kg_clipping clipping = kg_find_clipping(arena, all);
-    const kg_dataset *data = clipping.measured;
     kg_memory *memory = &self->memories[output];
     const size_t results = self->evidence->completed_count + self->evidence->failed_count;
     const kg_effort effort = effort_for(arena, data, results, memory);
@@ -97,13 +96,11 @@ static kg_surrogate *fit_dataset(kg_arena *arena, const fitting *self, size_t ou
         if (kg_choose(arena, &sample, effort, &memory->choice) == -INFINITY)
             return NULL;
     }
-    const size_t spare = kg_fewer(self->spare * data->member_count, self->selection.most_rows) +
-                         clipping.clipped->row_count;
+    const size_t spare =
+        kg_fewer(self->spare * data->member_count, self->selection.most_rows) + more_spare;
     kg_surrogate *surrogate = kg_surrogate_create(arena, data, &memory->choice, spare,
                                                   effort.evaluations || memory->has_outliers);
     memory->has_outliers = surrogate && surrogate->outliers.count;
-    if (surrogate)
-        kg_learn_clipped(surrogate, clipping.clipped);
     return surrogate;
 }
 
@@ -119,8 +116,15 @@ static void fit_output(kg_arena *arena, void *context, size_t output)
     *data = kg_dataset_select(arena, evidence, output, &self->selection);
     if (!kg_dataset_varies(data))
         return;
-    const kg_surrogate *surrogate = fit_dataset(arena, self, output, data);
-    for (size_t member = 0; surrogate && member < members; member++)
+    const bool verdicts = kg_smooth_verdicts(arena, evidence->problem, data);
+    const kg_clipping clipping = kg_find_clipping(arena, data);
+    kg_surrogate *surrogate =
+        fit_dataset(arena, self, output, clipping.measured, clipping.clipped->row_count);
+    if (!surrogate)
+        return;
+    kg_learn_clipped(surrogate, clipping.clipped);
+    surrogate->latent = verdicts || clipping.clipped->row_count;
+    for (size_t member = 0; member < members; member++)
         self->surrogates[outputs[member]] = kg_surrogate_member(arena, surrogate, member);
 }
 

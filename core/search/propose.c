@@ -74,14 +74,14 @@ static void add_predictions(const kg_batch *batch, kg_surrogate *const *surrogat
     kg_estimate *estimates = KG_NEW(batch->arena, kg_estimate, batch->count * outputs);
     kg_moments *moments = KG_NEW(batch->arena, kg_moments, batch->count);
     for (size_t o = 0; o < outputs; o++) {
-        if (surrogates[o]) {
+        const bool predicts = surrogates[o] && !surrogates[o]->latent;
+        if (predicts) {
             kg_surrogate_forget(surrogates[o]);
             kg_surrogate_batch(surrogates[o], batch->count, points, moments);
         }
         for (size_t i = 0; i < batch->count; i++)
-            estimates[i * outputs + o] = surrogates[o]
-                                             ? kg_surrogate_estimate(surrogates[o], moments[i])
-                                             : (kg_estimate){NAN, NAN, NAN, NAN};
+            estimates[i * outputs + o] = predicts ? kg_surrogate_estimate(surrogates[o], moments[i])
+                                                  : (kg_estimate){NAN, NAN, NAN, NAN};
     }
     for (size_t i = 0; i < batch->count; i++)
         batch->suggestions[i].predicted = estimates + i * outputs;

@@ -16,6 +16,7 @@ typedef struct {
     kg_outliers outliers;
     size_t member;
     bool read_only;
+    bool latent;        /* it models a function behind the results, and so cannot predict them */
     double band_factor; /* multiplies every deviation; 1 to begin with */
 
     /* Scratch, by expert. */

@@ -240,3 +240,19 @@ def test_an_amount_that_starts_at_zero_may_act_by_its_magnitude(create):
     studies = [create(spec(real("dose", 0, 50), real("heat"), seed=seed)) for seed in range(7)]
     assert median(min(t["results"]["y"] for t in run(s, evaluate, 30)) for s in studies) < 1e-4
     assert studies[0].call("GET", "/model").ok()["outputs"]["y"]["log_offset"] == {"dose": 0.05}
+
+
+def test_the_edge_of_a_pass_or_fail_constraint_is_followed(create):
+    def evaluate(params):
+        a, b, c = params.values()
+        miss = (a - 0.7) ** 2 + (b - 0.6) ** 2 + (c - 0.5) ** 2
+        return {"y": miss, "stable": 100 * (a + b + c < 1.5)}
+
+    def best_in_40(seed):
+        limits = [{"name": "stable", "min": 50}]
+        study = create(spec(*map(real, "abc"), constraints=limits, seed=seed))
+        last = run(study, evaluate, 40)[-1]
+        assert set(last["predicted"]) == {"y"}
+        return study.status()["best"]["results"]["y"]
+
+    assert median(map(best_in_40, range(7))) == pytest.approx(0.03, abs=3e-4)
