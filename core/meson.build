@@ -30,6 +30,7 @@ core_sources = files(
   'math/random.c',
   'math/rank.c',
   'problem.c',
+  'search/accidents.c',
   'search/basins.c',
   'search/batch.c',
   'search/clipping.c',

@@ -10,12 +10,12 @@ static const double FAILURE_AVERSION = 5;
 /* Allowing for all of the noise would be right only if this were the last trial. */
 static const double NOISE_ALLOWED_FOR = 0.7;
 
-static size_t failures_in_a_row(const kg_evidence *evidence)
+static size_t count_setbacks(const kg_evidence *evidence)
 {
     size_t count = 0;
     for (size_t t = evidence->count; t-- && evidence->outcomes[t] != KG_COMPLETED;)
         count += evidence->outcomes[t] == KG_FAILED;
-    return count;
+    return count ? count - 1 : 0; /* one may be an accident */
 }
 
 /* Without an objective the aim is to learn the plain outputs or, with none, the constraints. */
@@ -132,7 +132,7 @@ kg_outlook *kg_outlook_create(kg_arena *arena, const kg_evidence *evidence,
     kg_outlook *outlook = KG_NEW(arena, kg_outlook, 1);
     *outlook = (kg_outlook){evidence, surrogates, .leader_count = standing->count,
                             .feasible_count = standing->feasible_count};
-    outlook->setbacks = failures_in_a_row(evidence);
+    outlook->setbacks = count_setbacks(evidence);
     find_targets(arena, outlook);
     const size_t goals = outlook->merit.goal_count;
     const bool seeks_feasibility = !standing->feasible_count && outlook->merit.limit_count;

@@ -21,7 +21,7 @@ typedef struct {
     double *results; /* by result, then goal */
     double *worst;   /* by goal, of all that was told */
 
-    size_t setbacks;                     /* how many of the latest trials have failed in a row */
+    size_t setbacks;                     /* the latest failures in a row, but for the first */
     size_t pending_count, earlier_count; /* the first of them are from earlier asks */
     const double **pending;
 } kg_outlook;

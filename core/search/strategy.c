@@ -2,6 +2,7 @@
 
 #include "core/math/rank.h"
 #include "core/math/vector.h"
+#include "core/search/accidents.h"
 #include "core/search/basins.h"
 
 enum { MOST_NEIGHBOURS = 12, MOST_INFEASIBLE = 24 };
@@ -144,7 +145,7 @@ static kg_origin search_by_default(kg_plan *plan, double *point)
     const bool boxed = plan->merit.dimension >= MANY_VARIABLES && plan->turn % GLOBAL_EVERY;
     if (boxed)
         plan->ground.reach = trusted_reach(plan);
-    const double score = kg_plan_maximize(plan, point);
+    const double score = kg_maximize_past_accidents(plan, point);
     if (isnan(score))
         return KG_ORIGIN_FALLBACK;
     const bool settled = plan->outlook->feasible_count && !plan->outlook->setbacks;
@@ -161,7 +162,8 @@ static kg_origin search_by_default(kg_plan *plan, double *point)
  * they keep returning to one place, every second ask polishes. */
 static kg_origin search_as_told(kg_plan *plan, bool may_polish, double *point)
 {
-    if (isnan(kg_plan_maximize(plan, point)))
+    const bool may_dare = plan->merit.front != NULL;
+    if (isnan(may_dare ? kg_maximize_past_accidents(plan, point) : kg_plan_maximize(plan, point)))
         return KG_ORIGIN_FALLBACK;
     if (!may_polish || plan->turn % 2 || trials_within(plan, point, SHORT_STEP) < 2)
         return KG_ORIGIN_GLOBAL;

@@ -256,3 +256,17 @@ def test_the_edge_of_a_pass_or_fail_constraint_is_followed(create):
         return study.status()["best"]["results"]["y"]
 
     assert median(map(best_in_40, range(7))) == pytest.approx(0.03, abs=3e-4)
+
+
+def test_failures_that_strike_anywhere_are_no_wall(create):
+    def best_in_40(seed):
+        study, rng = create(spec(*map(real, "abc"), seed=seed)), random.Random(seed)
+        for _ in range(40):
+            (trial,) = study.ask()
+            a, b, c = trial["params"].values()
+            y = math.log1p(9 * (a - 0.8) ** 2 + 20 * (b - a) ** 2 + 5 * (c + b - 1) ** 2)
+            outcome = {"status": "failed"} if rng.random() < 0.25 else {"results": {"y": y}}
+            study.tell({"id": trial["id"]} | outcome)
+        return study.status()["best"]["results"]["y"]
+
+    assert median(map(best_in_40, range(7))) < 1e-4
