@@ -1,4 +1,4 @@
-"""What each mechanism of the search is worth: ablation.py [--suite holdout] [--seeds 20].
+"""What each mechanism of the search is worth: ablation.py [--suite holdout|hazards] [--seeds 20].
 
 Each variant is krigd with one line of its source changed, built in a temporary folder. So the
 product needs no switch that only a benchmark would use.
@@ -40,8 +40,6 @@ VARIANTS = {
     "Log inputs": forbid("form->log_inputs"),
     "The full metric": forbid("form->sheared"),
     "The additive kernel": forbid("form->additive"),
-    "Correlated levels": forbid("form->correlated_levels"),
-    "Switching variables off": ("core/gp/prior.c", "OFF_CHANCE = 0.02", "OFF_CHANCE = 0"),
     "Jitter as low as 1e-13 (1e-6)": (
         "core/gp/gp.c",
         "LEAST_JITTER = 1e-13",
@@ -51,7 +49,24 @@ VARIANTS = {
     "Starting near the centre": ("core/search/fill.c", "count <= design_size", "!count"),
     "A small first design (d + 1)": ("core/search/propose.c", "variables / 2 + 2", "variables + 1"),
     "Tempered doubt": (STRATEGY, "    temper_doubt(plan);", "(void)temper_doubt;"),
+}
+
+# The same, for mechanisms that only the problems of hazards.py call on.
+SAFEGUARDS = {
+    "Nothing": forbid("false"),
+    "Correlated levels": forbid("form->correlated_levels"),
+    "Switching variables off": ("core/gp/prior.c", "OFF_CHANCE = 0.02", "OFF_CHANCE = 0"),
     "Leaving a spent basin": (STRATEGY, "SMALL_GAIN = 3e-5", "SMALL_GAIN = -1"),
+    "Logs of amounts that start at 0": forbid("form->stretched"),
+    "Warps that see past huge results": ("core/gp/prior.c", "DWARFED = -7", "DWARFED = -1e9"),
+    "Huge results as failures": ("core/search/penalties.c", "loss >= penalty", "false"),
+    "Stepping past accidents": ("core/search/accidents.c", "if (!isnan(score) &&", "if (false &&"),
+    "Clipped constraints": ("core/search/clipping.c", "if (!looks_clipped(data))", "if (true)"),
+    "Pass-or-fail constraints": (
+        "core/search/verdicts.c",
+        "if (!holds_verdicts(data))",
+        "if (true)",
+    ),
 }
 
 
@@ -71,7 +86,8 @@ def speedups(binary: Path, problems: list[Problem], seeds: int, folder: Path) ->
         os.environ["KRIGD_URL"] = f"http://{daemon.address}"
         for problem in problems:
             recorded = [peer[problem.name].values() for peer in peers if problem.name in peer]
-            bars = scoring.bars([[run.gaps for run in runs] for runs in recorded])
+            traces = [[run.gaps for run in runs] for runs in recorded]
+            bars = scoring.bars(traces) if traces else dict.fromkeys(scoring.TARGETS[:3], 1.0)
             runs = [record("krigd", problem, seed, enough=min(bars)).gaps for seed in range(seeds)]
             scores[problem.name] = scoring.speedup(runs, bars)
     return scores
@@ -93,7 +109,7 @@ def main() -> None:
         setup = ["meson", "setup", "build", "-Dtests=disabled"]
         subprocess.run(setup, cwd=source, check=True, capture_output=True)
         whole: dict[str, float] = {}
-        for name, change in VARIANTS.items():
+        for name, change in (SAFEGUARDS if args.suite == "hazards" else VARIANTS).items():
             build(source, *change)
             scores = speedups(source / "build" / "krigd", problems, args.seeds, folder)
             whole = whole or scores
