@@ -123,7 +123,8 @@ static void fit_output(kg_arena *arena, void *context, size_t output)
     if (!surrogate)
         return;
     kg_learn_clipped(surrogate, clipping.clipped);
-    surrogate->latent = verdicts || clipping.clipped->row_count;
+    if (verdicts || clipping.clipped->row_count)
+        surrogate->reading = verdicts ? KG_AS_VERDICTS : KG_AS_CLIPPED;
     for (size_t member = 0; member < members; member++)
         self->surrogates[outputs[member]] = kg_surrogate_member(arena, surrogate, member);
 }

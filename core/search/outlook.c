@@ -4,9 +4,9 @@
 #include "core/math/vector.h"
 
 enum { MOST_BELIEVED_FAILURES = 64 };
-/* A broken constraint still gives results to learn from. A failure gives none, so its risk counts
- * this many times more. */
-static const double FAILURE_AVERSION = 5;
+/* A broken constraint still gives results to learn from. A mere verdict gives little and a
+ * failure none, so their risks count this many times more. */
+static const double VERDICT_AVERSION = 2, FAILURE_AVERSION = 5;
 /* Allowing for all of the noise would be right only if this were the last trial. */
 static const double NOISE_ALLOWED_FOR = 0.7;
 
@@ -44,6 +44,7 @@ static void find_targets(kg_arena *arena, kg_outlook *outlook)
         kg_surrogate *surrogate = outlook->surrogates[o];
         if (!surrogate)
             continue;
+        const double aversion = surrogate->reading == KG_AS_VERDICTS ? VERDICT_AVERSION : 0;
         if (kg_is_constraint(output))
             limits[merit->limit_count++] = (kg_target){
                 .output = o,
@@ -52,7 +53,7 @@ static void find_targets(kg_arena *arena, kg_outlook *outlook)
                 .lower = kg_surrogate_from_user(surrogate, output->lower),
                 .upper = kg_surrogate_from_user(surrogate, output->upper),
                 .equality = output->role == KG_EQUALITY,
-                .strictness = o < problem->output_count ? 0 : FAILURE_AVERSION,
+                .strictness = o < problem->output_count ? aversion : FAILURE_AVERSION,
             };
         if (is_goal(problem, o))
             goals[merit->goal_count++] =

@@ -74,7 +74,7 @@ static void add_predictions(const kg_batch *batch, kg_surrogate *const *surrogat
     kg_estimate *estimates = KG_NEW(batch->arena, kg_estimate, batch->count * outputs);
     kg_moments *moments = KG_NEW(batch->arena, kg_moments, batch->count);
     for (size_t o = 0; o < outputs; o++) {
-        const bool predicts = surrogates[o] && !surrogates[o]->latent;
+        const bool predicts = surrogates[o] && surrogates[o]->reading == KG_AS_TOLD;
         if (predicts) {
             kg_surrogate_forget(surrogates[o]);
             kg_surrogate_batch(surrogates[o], batch->count, points, moments);

@@ -10,13 +10,16 @@
 #include "core/surrogate/experts.h"
 #include "core/surrogate/outliers.h"
 
+/* But for the first, a surrogate models a function behind the results, and cannot predict them. */
+typedef enum { KG_AS_TOLD, KG_AS_CLIPPED, KG_AS_VERDICTS } kg_reading;
+
 /* Coupled outputs share everything but the member. */
 typedef struct {
     kg_mixture mixture;
     kg_outliers outliers;
     size_t member;
     bool read_only;
-    bool latent;        /* it models a function behind the results, and so cannot predict them */
+    kg_reading reading;
     double band_factor; /* multiplies every deviation; 1 to begin with */
 
     /* Scratch, by expert. */
