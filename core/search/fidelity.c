@@ -96,7 +96,8 @@ static double foresee_best(const auction *self, double *best)
     return lowest;
 }
 
-static void bid_against_foreseen(auction *self, const double *chosen, double *foreseen, double mean)
+static void bid_against_foreseen(auction *self, const double *chosen, const double *foreseen,
+                                 double mean)
 {
     kg_plan *plan = &self->plan;
     if (!plan->outlook->result_count)
