@@ -122,8 +122,8 @@ static double handicap(const options *open, const kg_form *form)
     const double variables = (double)open->data->space->count;
     const double shears = 0.3 + variables * (variables - 1) / 4;
     return warps[form->warp] + (form->kernel == KG_MATERN32) + 0.5 * form->log_inputs +
-           1.5 * __builtin_popcount(form->stretched) + 0.5 * form->additive +
-           shears * form->sheared + 2 * form->correlated_levels;
+           4 * __builtin_popcount(form->stretched) + 0.5 * form->additive + shears * form->sheared +
+           2 * form->correlated_levels;
 }
 
 static void fit(kg_arena *arena, const options *open, size_t evaluations, double to_beat,
