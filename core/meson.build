@@ -39,6 +39,7 @@ core_sources = files(
   'search/fill.c',
   'search/frontier.c',
   'search/hypervolume.c',
+  'search/levels.c',
   'search/maximize.c',
   'search/merit.c',
   'search/models.c',

@@ -25,6 +25,9 @@ typedef struct {
 static double share_of_target(kg_arena *arena, const kg_merit *merit, const kg_target *target,
                               const double *pair)
 {
+    const size_t fidelity = kg_space_fidelity(merit->space);
+    if (target->surrogate->target_only)
+        return pair[fidelity] == pair[merit->dimension + fidelity];
     double joint[4];
     kg_surrogate_covariance(arena, target->surrogate, pair, (kg_matrix){2, 2, 2, joint});
     const double noise = kg_surrogate_noise(target->surrogate, pair + merit->dimension);

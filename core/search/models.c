@@ -2,6 +2,7 @@
 
 #include "core/math/vector.h"
 #include "core/search/clipping.h"
+#include "core/search/levels.h"
 #include "core/search/verdicts.h"
 
 enum { MOST_ROWS = 600, ROWS_PER_SKIPPED_FIT = 20 };
@@ -116,12 +117,19 @@ static void fit_output(kg_arena *arena, void *context, size_t output)
     *data = kg_dataset_select(arena, evidence, output, &self->selection);
     if (!kg_dataset_varies(data))
         return;
+    kg_memory *memory = &self->memories[output];
+    if (memory->target_only)
+        kg_keep_target_level(arena, data);
     const bool verdicts = kg_smooth_verdicts(arena, evidence->problem, data);
     const kg_clipping clipping = kg_find_clipping(arena, data);
     kg_surrogate *surrogate =
         fit_dataset(arena, self, output, clipping.measured, clipping.clipped->row_count);
     if (!surrogate)
         return;
+    surrogate->target_only = memory->target_only;
+    if (!memory->target_only && kg_is_objective(data->members->output) &&
+        kg_levels_mislead(surrogate->mixture.experts[0]))
+        *memory = (kg_memory){.target_only = true};
     kg_learn_clipped(surrogate, clipping.clipped);
     if (verdicts || clipping.clipped->row_count)
         surrogate->reading = verdicts ? KG_AS_VERDICTS : KG_AS_CLIPPED;

@@ -15,6 +15,7 @@ typedef struct {
     size_t fitted_at;    /* how many results the study had at the last fit */
     double fitted_range; /* and half of what they spanned */
     bool has_outliers;
+    bool target_only; /* the other fidelities have proved misleading */
 } kg_memory;
 
 /* The most rows that a model of this problem conditions on, and the most that it adds for

@@ -22,7 +22,7 @@ enum {
     HIGH,
     PARAMETERS
 };
-enum { FITTED_AT = PARAMETERS + 1, FITTED_RANGE, HAS_OUTLIERS, FIELDS };
+enum { FITTED_AT = PARAMETERS + 1, FITTED_RANGE, HAS_OUTLIERS, TARGET_ONLY, FIELDS };
 
 static double checksum(size_t memories, size_t count, const double *numbers)
 {
@@ -52,6 +52,7 @@ static kg_memory read_memory(double *at)
         .fitted_at = (size_t)at[FITTED_AT],
         .fitted_range = at[FITTED_RANGE],
         .has_outliers = at[HAS_OUTLIERS] != 0,
+        .target_only = at[TARGET_ONLY] != 0,
     };
 }
 
@@ -73,6 +74,7 @@ static void write_memory(const kg_memory *memory, double *at)
     at[FITTED_AT] = (double)memory->fitted_at;
     at[FITTED_RANGE] = memory->fitted_range;
     at[HAS_OUTLIERS] = memory->has_outliers;
+    at[TARGET_ONLY] = memory->target_only;
     kg_copy(choice->parameter_count, choice->theta, at + FIELDS);
 }
 

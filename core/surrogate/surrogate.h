@@ -19,6 +19,7 @@ typedef struct {
     kg_outliers outliers;
     size_t member;
     bool read_only;
+    bool target_only; /* it ignores results at the other fidelities */
     kg_reading reading;
     double band_factor; /* multiplies every deviation; 1 to begin with */
 

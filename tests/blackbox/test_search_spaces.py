@@ -157,3 +157,20 @@ def test_a_cheap_fidelity_leads_to_a_constrained_optimum(create):
     study = create(spec(real("a"), real("b"), levels, constraints=[{"name": "g", "max": 0}]))
     run(study, simulate, 40)
     assert study.status()["best"]["results"]["y"] == pytest.approx(0.8, abs=1e-3)
+
+
+def test_a_cheap_fidelity_that_misleads_is_given_up(create):
+    def simulate(params):
+        a, b = params["a"], params["b"]
+        exact = math.cosh(4 * a - 1) - math.cos(5 * b - 3)
+        return {"y": exact if params["mesh"] == "fine" else math.sin(9 * a + 2) * math.cos(8 * b)}
+
+    def late_levels(seed):
+        mesh = {"name": "mesh", "type": "ordinal", "values": ["coarse", "fine"]}
+        levels = mesh | {"target": "fine", "costs": [1, 10]}
+        study = create(spec(real("a"), real("b"), levels, seed=seed))
+        trials = run(study, simulate, 70)
+        assert study.status()["best"]["results"]["y"] < 1e-4
+        return [trial["params"]["mesh"] for trial in trials[50:]]
+
+    assert median(late_levels(seed).count("coarse") for seed in range(5)) == 0

@@ -1,0 +1,42 @@
+#include "core/search/levels.h"
+
+#include "core/math/vector.h"
+#include "core/surrogate/evidence.h"
+#include "core/surrogate/subset.h"
+
+enum { FEWEST_AT_TARGET = 6 };
+static const double LEAST_CORRELATION = 0.5;
+
+bool kg_levels_mislead(const kg_gp *gp)
+{
+    const size_t tasks = gp->task_count, target = kg_gp_target_task(gp, 0);
+    if (gp->data->member_count > 1 || tasks == 1)
+        return false;
+    size_t counts[KG_MOST_TASKS] = {0};
+    for (size_t r = 0; r < gp->data->row_count; r++)
+        counts[gp->tasks[r]]++;
+    const double *with_target = gp->coupling + target * tasks;
+    for (size_t task = 0; task < tasks; task++) {
+        const double scale = sqrt(with_target[target] * gp->coupling[task * tasks + task]);
+        if (task != target && fabs(with_target[task]) > LEAST_CORRELATION * scale)
+            return false;
+    }
+    return counts[target] >= FEWEST_AT_TARGET;
+}
+
+void kg_keep_target_level(kg_arena *arena, kg_dataset *data)
+{
+    const size_t fidelity = kg_space_fidelity(data->space);
+    const kg_variable *variable = &data->space->variables[fidelity];
+    const double target = kg_variable_to_unit(variable, (double)variable->target);
+    size_t *at_target = KG_NEW(arena, size_t, data->row_count);
+    for (size_t r = 0; r < data->row_count; r++)
+        at_target[r] = data->rows[r].point[fidelity] == target;
+    kg_dataset *kept = kg_subset(arena, data, at_target, 1);
+    if (!kg_dataset_varies(kept))
+        return;
+    kg_member *range = KG_NEW(arena, kg_member, 1);
+    *range = kg_member_of(data->members->output, 0, kept->row_count, kept->rows);
+    kept->members = range;
+    *data = *kept;
+}

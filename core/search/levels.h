@@ -1,0 +1,14 @@
+/* Cheap results that have little to do with the exact ones are worse than none: they bend the
+ * hyperparameters that the levels share. */
+#ifndef KG_CORE_SEARCH_LEVELS_H
+#define KG_CORE_SEARCH_LEVELS_H
+
+#include "core/gp/gp.h"
+
+/* Whether enough results at the target fidelity show that no other level follows them. */
+bool kg_levels_mislead(const kg_gp *gp);
+
+/* Drops the rows of the other levels, unless that would leave nothing that varies. */
+void kg_keep_target_level(kg_arena *arena, kg_dataset *data);
+
+#endif
