@@ -86,6 +86,9 @@ def random_instrument(rng):
             lambda: 1e308 * rng.choice([-1, 1]) if rng.random() < 0.2 else rng.random(),
             lambda: 10 ** rng.uniform(-200, 200),
             lambda: rng.choice([None, "nan", scale, -scale]),
+            lambda: scale * max(0, rng.gauss(0, 1)),
+            lambda: scale * rng.choice([-1, 1]),
+            lambda: scale if rng.random() < 0.3 else rng.random(),
         ]
     )
 
@@ -129,6 +132,8 @@ def test_asks_are_finite_and_admitted(create, seed):
             check_admitted(spec, trial["params"])
             if rng.random() < 0.9:
                 study.tell(id=trial["id"], results=measure())
+        # Only now, since a batch may hold a point twice, and this would complete the other trial.
+        for trial in reply.ok()["trials"]:
             if rng.random() < 0.2:
                 study.tell(params=trial["params"], results=measure())
     for route in "/best", "/model":
