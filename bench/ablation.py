@@ -54,6 +54,7 @@ VARIANTS = {
 # The same, for mechanisms that only the problems of hazards.py call on.
 SAFEGUARDS = {
     "Nothing": forbid("false"),
+    "The additive kernel": forbid("form->additive"),
     "Correlated levels": forbid("form->correlated_levels"),
     "Switching variables off": ("core/gp/prior.c", "OFF_CHANCE = 0.02", "OFF_CHANCE = 0"),
     "Leaving a spent basin": (STRATEGY, "SMALL_GAIN = 3e-5", "SMALL_GAIN = -1"),

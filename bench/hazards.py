@@ -50,6 +50,12 @@ def two_wells(x: Point) -> float:
     return min(0.1 + broad**2, 14 * deep**2)
 
 
+def ripples(x: Point) -> float:
+    """Three valleys along each variable, the deepest of which ends at 0."""
+    offsets = [value - 0.15 - 0.23 * i for i, value in enumerate(x)]
+    return sum(offset**2 + 1 - math.cos(17 * offset) for offset in offsets)
+
+
 def families(x: Point) -> list[float]:
     """Twelve categories in three families, each of which has its own best setting."""
     rank = "abcdefghijkl".index(x[2])
@@ -65,6 +71,7 @@ PROBLEMS = [
     unfenced("magnitude", lambda x: valley([1 + math.log10(x[0] + 1e-4) / 4, *x[1:]])),
     unfenced("few-idle-variables", valley, size=7),
     unfenced("many-idle-variables", valley, size=20),
+    unfenced("ripples", ripples, size=4),
     unfenced("two-wells", two_wells, size=2),
     fenced("blow-up", lambda excess: math.expm1(60 * excess)),
     fenced("clipped", lambda excess: max(excess, 0)),
