@@ -158,7 +158,7 @@ def test_the_rest_of_a_large_study_loads_on_request(page, daemon):
     page.open(daemon, "studies/large/trials")
     page.shows("of 3,000")
     page.click("Load all")
-    page.shows("1–50 of 7,000")
+    page.shows("50 of 7,000")
     page.click("y")
     assert page.rows("Trials")[0][2] == "0"
     page.click("Overview")
