@@ -26,12 +26,9 @@ bool kg_levels_mislead(const kg_gp *gp)
 
 void kg_keep_target_level(kg_arena *arena, kg_dataset *data)
 {
-    const size_t fidelity = kg_space_fidelity(data->space);
-    const kg_variable *variable = &data->space->variables[fidelity];
-    const double target = kg_variable_to_unit(variable, (double)variable->target);
     size_t *at_target = KG_NEW(arena, size_t, data->row_count);
     for (size_t r = 0; r < data->row_count; r++)
-        at_target[r] = data->rows[r].point[fidelity] == target;
+        at_target[r] = kg_at_target_fidelity(data->space, data->rows[r].point);
     kg_dataset *kept = kg_subset(arena, data, at_target, 1);
     if (!kg_dataset_varies(kept))
         return;

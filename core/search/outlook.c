@@ -175,19 +175,10 @@ void kg_outlook_allow_for_noise(kg_outlook *outlook)
         kg_surrogate_believe(goal, outlook->leaders[0], true);
 }
 
-static bool at_target_fidelity(const kg_space *space, const double *point)
-{
-    const size_t fidelity = kg_space_fidelity(space);
-    if (fidelity == space->count)
-        return true;
-    const kg_variable *variable = &space->variables[fidelity];
-    return point[fidelity] == kg_variable_to_unit(variable, (double)variable->target);
-}
-
 void kg_outlook_add_pending(kg_outlook *outlook, const double *point)
 {
     const kg_merit *merit = &outlook->merit;
-    if (at_target_fidelity(merit->space, point) && kg_merit_expects_feasible(merit, point))
+    if (kg_at_target_fidelity(merit->space, point) && kg_merit_expects_feasible(merit, point))
         add_result(outlook, point);
     for (const kg_target *limit = merit->limits; limit < merit->limits + merit->limit_count;
          limit++)

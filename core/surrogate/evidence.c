@@ -40,6 +40,15 @@ double kg_unit_distance2(const kg_space *space, const double *a, const double *b
     return sum;
 }
 
+bool kg_at_target_fidelity(const kg_space *space, const double *point)
+{
+    const size_t fidelity = kg_space_fidelity(space);
+    if (fidelity == space->count)
+        return true;
+    const kg_variable *variable = &space->variables[fidelity];
+    return point[fidelity] == kg_variable_to_unit(variable, (double)variable->target);
+}
+
 size_t kg_coupled_outputs(const kg_problem *problem, size_t output, size_t *outputs)
 {
     const size_t group = kg_output_of(problem, output)->model.group;

@@ -30,6 +30,9 @@ double kg_result_of(const kg_evidence *evidence, size_t trial, size_t output);
 /* The squared distance of two unit points. Two categories are 1 apart. */
 double kg_unit_distance2(const kg_space *space, const double *a, const double *b);
 
+/* True of every unit point of a space that has no fidelity. */
+bool kg_at_target_fidelity(const kg_space *space, const double *point);
+
 /* Writes the outputs that are coupled with one, itself included, in order. Returns how many. */
 size_t kg_coupled_outputs(const kg_problem *problem, size_t output, size_t *outputs);
 
