@@ -8,6 +8,7 @@
 #include "core/search/replicates.h"
 #include "core/search/state.h"
 #include "core/search/strategy.h"
+#include "core/space/tighten.h"
 
 enum { MOST_LEADERS = 64, MOST_FRONT_CANDIDATES = 1000 };
 /* Of the automatic design. With a fidelity it is cheap, and so it can be larger. */
@@ -159,8 +160,12 @@ static void search(const call *self, kg_batch *batch, size_t design)
 
 static kg_status propose(void *context)
 {
-    const call *self = context;
+    call *self = context;
     kg_arena *arena = self->resources->arena;
+    kg_problem *tightened = KG_NEW(arena, kg_problem, 1);
+    *tightened = *self->problem;
+    tightened->space = kg_space_tightened(arena, &self->problem->space);
+    self->problem = tightened;
     kg_evidence evidence = kg_evidence_create(arena, self->problem, self->history);
     kg_fail_penalties(arena, &evidence);
     kg_batch batch;

@@ -11,6 +11,7 @@ core_sources += files(
   'space.c',
   'stir.c',
   'sums.c',
+  'tighten.c',
   'variable.c',
   'walk.c',
 )

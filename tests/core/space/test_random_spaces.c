@@ -1,5 +1,6 @@
 /* Properties of random spaces with every feature mixed in. */
 #include "core/space/design.h"
+#include "core/space/tighten.h"
 #include "tests/check_main.h"
 #include "tests/core/space/spaces.h"
 
@@ -191,8 +192,36 @@ START_TEST(samples_and_repairs_are_valid)
 }
 END_TEST
 
+/* Points drawn in either space are valid in the other. */
+START_TEST(tightening_changes_no_point)
+{
+    enum { POINTS = 10 };
+    size_t narrower = 0;
+    for (uint64_t i = 0; i < SPACES_PER_TEST; i++) {
+        example e = draw_example(i * TESTS + (uint64_t)_i, false);
+        const kg_space tightened = kg_space_tightened(arena, &e.space);
+        ck_assert_pstr_eq(find_fault(&tightened, NULL, e.witness), NULL);
+        const kg_space *spaces[] = {&e.space, &tightened};
+        double *unit = kg_doubles(arena, e.space.count);
+        for (size_t side = 0; side < 2; side++) {
+            kg_region *region = kg_region_create(arena, spaces[side], e.fixed);
+            ck_assert_ptr_nonnull(region);
+            for (size_t p = 0; p < POINTS; p++) {
+                kg_region_sample(region, &e.random, unit);
+                const double *natural = checked_natural(region, e.fixed, unit);
+                ck_assert_pstr_eq(find_fault(spaces[!side], e.fixed, natural), NULL);
+            }
+        }
+        for (size_t v = 0; v < e.space.count; v++)
+            narrower += tightened.variables[v].max < e.space.variables[v].max;
+    }
+    ck_assert_uint_gt(narrower, SPACES_PER_TEST / 10);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, designs_exhaust_finite_spaces_exactly, 0, TESTS);
     tcase_add_loop_test(tests, samples_and_repairs_are_valid, 0, TESTS);
+    tcase_add_loop_test(tests, tightening_changes_no_point, 0, TESTS);
 }
