@@ -175,10 +175,19 @@ static kg_parameter coupling_of_outputs(size_t a, size_t b)
 }
 
 /* Levels of fidelity are meant to agree. Yet a few exact results cannot show that they do, so each
- * keeps a small part of its own. */
-static kg_parameter coupling_of_levels(size_t a, size_t b)
+ * keeps a part of its own, which is larger while those are fewest. */
+static double least_own_part(const kg_gp *gp)
 {
-    kg_parameter entry = b == a ? around(0.1, 0.5, 0.08, 100) : around(b == 0, 0.4, -100, 100);
+    double exact = 0;
+    for (size_t r = 0; r < gp->data->row_count; r++)
+        exact += gp->tasks[r] == kg_gp_target_task(gp, gp->tasks[r]);
+    return 0.08 + 0.2 / (1 + kg_square(exact / 3));
+}
+
+static kg_parameter coupling_of_levels(const kg_gp *gp, size_t a, size_t b)
+{
+    kg_parameter entry =
+        b == a ? around(0.1, 0.5, least_own_part(gp), 100) : around(b == 0, 0.4, -100, 100);
     entry.start = coupling_of_outputs(a, b).start;
     return entry;
 }
@@ -188,8 +197,8 @@ static void describe_coupling(const kg_gp *gp, kg_parameter *entries)
     *entries++ = held(1);
     for (size_t a = 1; a < gp->task_count; a++)
         for (size_t b = 0; b <= a; b++)
-            *entries++ =
-                gp->data->member_count == 1 ? coupling_of_levels(a, b) : coupling_of_outputs(a, b);
+            *entries++ = gp->data->member_count == 1 ? coupling_of_levels(gp, a, b)
+                                                     : coupling_of_outputs(a, b);
 }
 
 static void describe_links(const kg_gp *gp, kg_parameter *coefficients)

@@ -49,10 +49,10 @@ static double share_learned(kg_arena *arena, const kg_merit *merit, const double
     return share;
 }
 
-static double score_of(const auction *self, const double *point)
+static double score_of(const kg_plan *plan, const double *point)
 {
     double score;
-    kg_merit_batch(self->plan.arena, &self->plan.merit, 1, point, &score);
+    kg_merit_batch(plan->arena, &plan->merit, 1, point, &score);
     return score;
 }
 
@@ -63,11 +63,12 @@ static void bid(auction *self, const double *point, double score_at_target)
     kg_arena *arena = self->plan.arena;
     double *pair = kg_doubles(arena, 2 * merit->dimension), *other = pair + merit->dimension;
     kg_copy(merit->dimension, point, pair);
-    const double informing = log(SIDE_BENEFIT) + score_of(self, point);
+    const double informing = log(SIDE_BENEFIT) + score_of(&self->plan, point);
     for (size_t level = 0; level < self->variable->level_count; level++) {
         kg_copy(merit->dimension, point, other);
         const bool is_target = level == self->variable->target;
-        if (!is_target && !kg_batch_move_to_level(self->batch, level, other))
+        if (!is_target && !(kg_batch_move_to_level(self->batch, level, other) &&
+                            kg_plan_is_news(&self->plan, other)))
             continue;
         const double score = (is_target ? score_at_target : informing) +
                              log(share_learned(arena, merit, pair) / self->variable->costs[level]);
@@ -103,19 +104,22 @@ static void bid_against_foreseen(auction *self, const double *chosen, const doub
                                  double mean)
 {
     kg_plan *plan = &self->plan;
-    if (!plan->outlook->result_count)
+    const bool first = !plan->outlook->result_count;
+    if (first)
         plan->merit.aim.best = mean + FIRST_RESULT;
-    const double score_at_target = score_of(self, chosen);
+    const kg_plan at_target = *plan;
+
     plan->merit.aim.best = fmin(plan->merit.aim.best, mean);
 
-    bid(self, chosen, score_at_target);
+    bid(self, chosen, score_of(&at_target, chosen));
 
     double *scout = kg_doubles(plan->arena, plan->merit.dimension);
     kg_plan scouting = *plan;
     scouting.ground.anchors = (const double *const[]){foreseen};
     scouting.ground.anchor_count = 1;
+    /* The chosen point of a search with no result yet is merely a safe one. */
     if (!isnan(kg_plan_maximize(&scouting, scout)))
-        bid(self, scout, -INFINITY);
+        bid(self, scout, first ? score_of(&at_target, scout) : -INFINITY);
 }
 
 void kg_choose_fidelity(const kg_batch *batch, const kg_outlook *outlook, double *point)
@@ -143,6 +147,6 @@ void kg_choose_fidelity(const kg_batch *batch, const kg_outlook *outlook, double
     if (isfinite(mean))
         bid_against_foreseen(&self, chosen, foreseen, mean);
     else
-        bid(&self, chosen, score_of(&self, chosen));
+        bid(&self, chosen, score_of(&self.plan, chosen));
     kg_arena_release(arena, mark);
 }

@@ -9,10 +9,33 @@ static const double DEFAULT_ALPHA = 2, OPTIMISM = 3;
 /* How far a point keeps from others that are pending: a little from earlier asks, which may be
  * about to pay off, and visibly within a batch, so that each well of a plate is worth its cost. */
 static const double PENDING_SPACING = 0.003, BATCH_SPACING = 0.012;
+/* In unit form. */
+static const double NO_NEWS = 1e-3;
 
 double kg_plan_maximize(kg_plan *plan, double *point)
 {
     return kg_maximize(plan->arena, &plan->merit, &plan->ground, &plan->random, point);
+}
+
+size_t kg_plan_trials_within(const kg_plan *plan, const double *point, double distance)
+{
+    const kg_evidence *evidence = plan->outlook->evidence;
+    size_t count = 0;
+    for (size_t t = 0; t < evidence->count; t++)
+        count += kg_unit_distance2(plan->ground.space, point, kg_unit_of(evidence, t)) <
+                 kg_square(distance);
+    return count;
+}
+
+bool kg_plan_is_news(const kg_plan *plan, const double *point)
+{
+    if (plan->merit.noise > KG_LEAST_NOISE)
+        return true;
+    const kg_outlook *outlook = plan->outlook;
+    for (size_t i = outlook->earlier_count; i < outlook->pending_count; i++)
+        if (kg_unit_distance2(plan->ground.space, point, outlook->pending[i]) < kg_square(NO_NEWS))
+            return false;
+    return !kg_plan_trials_within(plan, point, NO_NEWS);
 }
 
 static void keep_away_from_pending(kg_plan *plan)

@@ -6,6 +6,9 @@
 #include "core/search/maximize.h"
 #include "core/search/outlook.h"
 
+/* As a share of the results' range, a noise that begins to matter. */
+#define KG_LEAST_NOISE 0.003
+
 typedef struct {
     kg_arena *arena;
     const kg_outlook *outlook;
@@ -22,5 +25,11 @@ kg_plan kg_plan_create(kg_arena *arena, const kg_outlook *outlook, kg_ground gro
 
 /* As kg_maximize. */
 double kg_plan_maximize(kg_plan *plan, double *point);
+
+/* How many trials, those of this ask aside, are nearer to a point than a distance in unit form. */
+size_t kg_plan_trials_within(const kg_plan *plan, const double *point, double distance);
+
+/* Whether a point is far enough from every trial to explore anything. Under noise a repeat is. */
+bool kg_plan_is_news(const kg_plan *plan, const double *point);
 
 #endif

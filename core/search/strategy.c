@@ -15,27 +15,14 @@ static const double LEAST_REACH = 1e-4, MOST_REACH = 0.25;
 static const double SMALL_GAIN = 3e-5, NO_GAIN = 1e-7;
 /* Of the least breach so far, while nothing feasible can be found. */
 static const double BREACH_ALLOWED = 0.7;
-/* As a share of the results' range, a noise that begins to matter. */
-static const double LEAST_NOISE = 0.003;
 /* Factors on the model's deviations, and a share of the results' range to aim below the best. */
 static const double POLISHING_DOUBT = 0.5, EXPLORING_DOUBT = 2, EXPLORING_MARGIN = 0.04;
-/* In unit form: a step too short for any rig, one too short to explore anything, and one that
- * shows a search to have settled. */
-static const double NO_STEP = 1e-5, NO_NEWS = 1e-3, SHORT_STEP = 0.01;
+/* In unit form: a step too short for any rig, and one that shows a search to have settled. */
+static const double NO_STEP = 1e-5, SHORT_STEP = 0.01;
 
 static double distance_from_best(const kg_plan *plan, const double *point)
 {
     return sqrt(kg_unit_distance2(plan->ground.space, plan->outlook->leaders[0], point));
-}
-
-static size_t trials_within(const kg_plan *plan, const double *point, double distance)
-{
-    const kg_evidence *evidence = plan->outlook->evidence;
-    size_t count = 0;
-    for (size_t t = 0; t < evidence->count; t++)
-        count += kg_unit_distance2(plan->ground.space, point, kg_unit_of(evidence, t)) <
-                 kg_square(distance);
-    return count;
 }
 
 /* Wide enough to hold the neighbours that pin down a slope at the best point. Steps that fail
@@ -87,25 +74,19 @@ static void temper_doubt(kg_plan *plan)
     kg_merit *merit = &plan->merit;
     const double scarcity =
         (double)(merit->dimension + 1) / (double)plan->outlook->evidence->completed_count;
-    const double noisiness = merit->noise / (merit->noise + LEAST_NOISE);
+    const double noisiness = merit->noise / (merit->noise + KG_LEAST_NOISE);
     merit->doubt = (1.05 + 0.4 * scarcity) * (1 + 0.8 * noisiness);
     merit->edge_discount = 1;
-}
-
-/* Under noise a repeat is news too. */
-static bool is_news(const kg_plan *plan, const double *point)
-{
-    return plan->merit.noise > LEAST_NOISE || !trials_within(plan, point, NO_NEWS);
 }
 
 static kg_origin look_elsewhere(kg_plan plan, double *point)
 {
     plan.ground.reach = 1;
-    if (kg_descend_elsewhere(&plan, point) && is_news(&plan, point))
+    if (kg_descend_elsewhere(&plan, point) && kg_plan_is_news(&plan, point))
         return KG_ORIGIN_GLOBAL;
     plan.merit.doubt *= EXPLORING_DOUBT;
     plan.merit.aim.best -= EXPLORING_MARGIN;
-    const bool found = !isnan(kg_plan_maximize(&plan, point)) && is_news(&plan, point);
+    const bool found = !isnan(kg_plan_maximize(&plan, point)) && kg_plan_is_news(&plan, point);
     return found ? KG_ORIGIN_GLOBAL : KG_ORIGIN_FALLBACK;
 }
 
@@ -151,7 +132,7 @@ static kg_origin search_by_default(kg_plan *plan, double *point)
     const bool settled = plan->outlook->feasible_count && !plan->outlook->setbacks;
     const double gain = settled ? relative_gain(plan, exp(score)) : INFINITY;
     const bool worth_polishing =
-        gain > NO_GAIN && plan->turn % 2 && !trials_within(plan, point, NO_STEP);
+        gain > NO_GAIN && plan->turn % 2 && !kg_plan_trials_within(plan, point, NO_STEP);
     if (!(gain > SMALL_GAIN) && !worth_polishing)
         return look_elsewhere(*plan, point);
     return boxed || distance_from_best(plan, point) < SHORT_STEP ? KG_ORIGIN_LOCAL
@@ -165,7 +146,7 @@ static kg_origin search_as_told(kg_plan *plan, bool may_polish, double *point)
     const bool may_dare = plan->merit.front != NULL;
     if (isnan(may_dare ? kg_maximize_past_accidents(plan, point) : kg_plan_maximize(plan, point)))
         return KG_ORIGIN_FALLBACK;
-    if (!may_polish || plan->turn % 2 || trials_within(plan, point, SHORT_STEP) < 2)
+    if (!may_polish || plan->turn % 2 || kg_plan_trials_within(plan, point, SHORT_STEP) < 2)
         return KG_ORIGIN_GLOBAL;
     double *polished = kg_doubles(plan->arena, plan->merit.dimension);
     kg_plan from_here = *plan;

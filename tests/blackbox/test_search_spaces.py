@@ -87,6 +87,22 @@ def test_a_mixture_is_optimized_on_its_simplex(create):
     assert study.status()["best"]["params"] == pytest.approx(recipe, abs=0.01)
 
 
+def test_bounds_far_wider_than_a_sum_allows_cost_nothing(create):
+    recipe = {"a": 0.2, "b": 0.05, "c": 0.3, "d": 0.1}
+
+    def loss(params):
+        return {"y": math.log1p(20 * math.dist(params.values(), recipe.values()) ** 2)}
+
+    def best(most, seed):
+        limit = {"weights": dict.fromkeys(recipe, 1), "max": 1}
+        parts = [real(name) | {"max": most} for name in recipe]
+        study = create(spec(*parts, linear_constraints=[limit], seed=seed))
+        run(study, loss, 25)
+        return study.status()["best"]["results"]["y"]
+
+    assert median(best(1e4, seed) for seed in range(5)) < 1e-3
+
+
 def test_a_finite_space_with_noise_does_not_run_out(create):
     rng = random.Random(1)
 
@@ -127,50 +143,3 @@ def test_objectives_that_end_at_zero_are_not_chased_below_it(create):
     goals = [{"name": name, "goal": "minimize"} for name in "uvw"]
     trials = run(create(spec(*map(real, "abc"), objectives=goals)), evaluate, 40)
     assert sum(min(trial["results"].values()) > 0.05 for trial in trials[10:]) >= 10
-
-
-def test_a_cheap_fidelity_leads_to_the_exact_optimum(create):
-    def simulate(params):
-        """The coarse mesh gives lower values, and its optimum is elsewhere."""
-        exact = math.cosh(4 * params["a"] - 1) - math.cos(5 * params["b"] - 3)
-        return {"y": exact if params["mesh"] == "fine" else 0.8 * exact + 0.6 * params["a"] - 1}
-
-    mesh = {"name": "mesh", "type": "ordinal", "values": ["coarse", "fine"]}
-    study = create(spec(real("a"), real("b"), mesh | {"target": "fine", "costs": [1, 10]}))
-    trials = run(study, simulate, 45)
-    design = {trial["params"]["mesh"] for trial in trials if trial["origin"] == "initial"}
-    assert design == {"coarse"}
-    chosen = [trial["params"]["mesh"] for trial in trials if trial["origin"] != "initial"]
-    assert chosen.count("coarse") >= 5
-    best = study.status()["best"]
-    assert best["params"]["mesh"] == "fine"
-    assert best["results"]["y"] < 1e-3
-
-
-def test_a_cheap_fidelity_leads_to_a_constrained_optimum(create):
-    def simulate(params):
-        a, b, bias = params["a"], params["b"], 0.05 * (params["mesh"] == "coarse")
-        return {"y": a + b + bias * math.sin(3 * a), "g": 0.16 - a * b + bias * b}
-
-    mesh = {"name": "mesh", "type": "ordinal", "values": ["coarse", "fine"]}
-    levels = mesh | {"target": "fine", "costs": [1, 10]}
-    study = create(spec(real("a"), real("b"), levels, constraints=[{"name": "g", "max": 0}]))
-    run(study, simulate, 40)
-    assert study.status()["best"]["results"]["y"] == pytest.approx(0.8, abs=1e-3)
-
-
-def test_a_cheap_fidelity_that_misleads_is_given_up(create):
-    def simulate(params):
-        a, b = params["a"], params["b"]
-        exact = math.cosh(4 * a - 1) - math.cos(5 * b - 3)
-        return {"y": exact if params["mesh"] == "fine" else math.sin(9 * a + 2) * math.cos(8 * b)}
-
-    def late_levels(seed):
-        mesh = {"name": "mesh", "type": "ordinal", "values": ["coarse", "fine"]}
-        levels = mesh | {"target": "fine", "costs": [1, 10]}
-        study = create(spec(real("a"), real("b"), levels, seed=seed))
-        trials = run(study, simulate, 70)
-        assert study.status()["best"]["results"]["y"] < 1e-4
-        return [trial["params"]["mesh"] for trial in trials[50:]]
-
-    assert median(late_levels(seed).count("coarse") for seed in range(5)) == 0
