@@ -79,16 +79,20 @@ static void bid(auction *self, const double *point, double score_at_target)
     }
 }
 
-/* Of the latest trials, moved to the target, the best that is expected to be feasible. Returns its
- * mean, or infinity if there is none. */
+/* Of the leaders and the latest trials, moved to the target, the best that is expected to be
+ * feasible. Returns its mean, or infinity if there is none. */
 static double foresee_best(const auction *self, double *best)
 {
     const kg_batch *batch = self->batch;
+    const kg_outlook *outlook = self->plan.outlook;
     const kg_merit *merit = &self->plan.merit;
+    const size_t latest = kg_fewer(batch->taken_count, MOST_FORESEEN);
+    const double *recent = batch->taken + (batch->taken_count - latest) * merit->dimension;
+    const size_t leaders = latest < batch->taken_count ? outlook->leader_count : 0;
     double *point = kg_doubles(batch->arena, merit->dimension), lowest = INFINITY;
-    for (size_t t = batch->taken_count - kg_fewer(batch->taken_count, MOST_FORESEEN);
-         t < batch->taken_count; t++) {
-        kg_copy(merit->dimension, batch->taken + t * merit->dimension, point);
+    for (size_t i = 0; i < latest + leaders; i++) {
+        kg_copy(merit->dimension,
+                i < latest ? recent + i * merit->dimension : outlook->leaders[i - latest], point);
         point[batch->fidelity] =
             kg_variable_to_unit(self->variable, (double)self->variable->target);
         const double mean = kg_target_mean(merit->goals, point);

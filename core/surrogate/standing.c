@@ -7,22 +7,24 @@ enum { FEWEST_LAGS = 2, MOST_LAGS = 12 };
 /* In unit form. */
 static const double APART = 0.1;
 
-/* Infinite unless the trial is one of the feasible. */
-static double feasible_key(const kg_evidence *evidence, size_t objectives, size_t index)
+/* Infinite unless the trial meets the constraints and has every objective. */
+static double merit_key(const kg_evidence *evidence, size_t index)
 {
     const kg_problem *problem = evidence->problem;
     const kg_trial *trial = &evidence->trials[index];
     if (evidence->outcomes[index] != KG_COMPLETED || !kg_results_feasible(problem, trial->results))
         return INFINITY;
-    double key = -(double)index;
+    double key = 0;
+    size_t objectives = 0;
     for (size_t o = 0; o < problem->output_count; o++) {
         if (!kg_is_objective(&problem->outputs[o]))
             continue;
         if (!isfinite(trial->results[o]))
             return INFINITY;
-        key = objectives == 1 ? kg_sign_of(&problem->outputs[o]) * trial->results[o] : key;
+        key = kg_sign_of(&problem->outputs[o]) * trial->results[o];
+        objectives++;
     }
-    return kg_point_counts(problem, trial->point) ? key : INFINITY;
+    return objectives == 1 ? key : -(double)index;
 }
 
 static double excess(const kg_output *output, double result)
@@ -55,30 +57,40 @@ static void append_smallest(kg_arena *arena, kg_standing *standing, size_t count
         standing->trials[standing->count++] = order[i];
 }
 
-kg_standing kg_standing_of(kg_arena *arena, const kg_evidence *evidence, size_t most)
+/* Adds the completed trials that count, or those that do not. Returns how many it added for their
+ * merit, ahead of the rest. */
+static size_t append_kind(kg_arena *arena, const kg_evidence *evidence, bool counting, size_t most,
+                          kg_standing *standing)
 {
     const kg_problem *problem = evidence->problem;
-    const size_t objectives = kg_objective_count(problem);
+    double *merits = kg_doubles(arena, evidence->count);
+    double *breaches = kg_doubles(arena, evidence->count);
+    for (size_t t = 0; t < evidence->count; t++) {
+        const bool wanted = evidence->outcomes[t] == KG_COMPLETED &&
+                            kg_point_counts(problem, evidence->trials[t].point) == counting;
+        merits[t] = wanted ? merit_key(evidence, t) : INFINITY;
+        breaches[t] = wanted && merits[t] == INFINITY ? 0 : INFINITY;
+    }
+    const size_t before = standing->count;
+    append_smallest(arena, standing, evidence->count, merits, most);
+    const size_t added = standing->count - before;
+    if (standing->count == most)
+        return added;
+    for (size_t o = 0; o < problem->output_count; o++)
+        if (kg_is_constraint(&problem->outputs[o]))
+            add_breaches(evidence, o, breaches);
+    append_smallest(arena, standing, evidence->count, breaches, most);
+    return added;
+}
+
+kg_standing kg_standing_of(kg_arena *arena, const kg_evidence *evidence, size_t most)
+{
     kg_standing standing = {.trials = KG_NEW(arena, size_t, kg_fewer(most, evidence->count))};
     const kg_mark mark = kg_arena_mark(arena);
-    double *keys = kg_doubles(arena, evidence->count);
-    for (size_t t = 0; t < evidence->count; t++)
-        keys[t] = feasible_key(evidence, objectives, t);
-    append_smallest(arena, &standing, evidence->count, keys, most);
-    standing.feasible_count = standing.count;
-
-    if (standing.count < most) {
-        for (size_t t = 0; t < evidence->count; t++) {
-            const kg_trial *trial = &evidence->trials[t];
-            const bool left = keys[t] == INFINITY && evidence->outcomes[t] == KG_COMPLETED;
-            const double stray = (double)problem->output_count;
-            keys[t] = left ? stray * !kg_point_counts(problem, trial->point) : INFINITY;
-        }
-        for (size_t o = 0; o < problem->output_count; o++)
-            if (kg_is_constraint(&problem->outputs[o]))
-                add_breaches(evidence, o, keys);
-        append_smallest(arena, &standing, evidence->count, keys, most);
-    }
+    standing.feasible_count = append_kind(arena, evidence, true, most, &standing);
+    kg_arena_release(arena, mark);
+    if (standing.count < kg_fewer(most, evidence->completed_count))
+        (void)append_kind(arena, evidence, false, most, &standing);
     kg_arena_release(arena, mark);
     return standing;
 }

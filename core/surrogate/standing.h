@@ -5,8 +5,9 @@
 #include "core/surrogate/evidence.h"
 
 /* Completed trials, the best first. The feasible ones, which also count (kg_point_counts) and
- * have every objective, lead: in order of a single objective, or else the latest first. The rest
- * follow by how far they are from meeting the constraints. */
+ * have every objective, lead: in order of a single objective, or else the latest first. The other
+ * trials that count follow, by how far they are from meeting the constraints. Last come those that
+ * do not, such as a cheap fidelity's, in the same order among themselves. */
 typedef struct {
     size_t count, feasible_count;
     size_t *trials;
