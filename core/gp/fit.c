@@ -15,6 +15,7 @@ typedef struct {
     double *strides;
     double *theta, *gradient;
     bool climbing, fits_noise;
+    double highest, log_signal; /* the best score so far, and the signal there */
 } climb;
 
 static double *complete(kg_arena *arena, const kg_gp *gp, const kg_parameter *parameters,
@@ -70,6 +71,10 @@ static double negative_log_posterior(void *context, const double *x, double *gra
         value += kg_log_prior(&self->parameters[p], self->theta[p], &slope);
         gradient[i] = -(self->gradient[p] + slope) * self->strides[i];
     }
+    if (value > self->highest) {
+        self->highest = value;
+        self->log_signal = log(gp->signal);
+    }
     return -value;
 }
 
@@ -79,7 +84,9 @@ double kg_gp_fit(kg_arena *arena, kg_gp *gp, size_t evaluations, double to_beat,
     const size_t count = gp->layout.count;
     climb self = {
         .pass = kg_gradient_pass_create(arena, gp),
-        .parameters = kg_parameters_of(arena, gp),
+        .parameters = kg_parameters_of(arena, gp, theta[gp->layout.signal]),
+        .highest = -INFINITY,
+        .log_signal = NAN,
         .free = KG_NEW(arena, size_t, count),
         .strides = kg_doubles(arena, count),
         .gradient = kg_zeros(arena, count),
@@ -114,6 +121,7 @@ double kg_gp_fit(kg_arena *arena, kg_gp *gp, size_t evaluations, double to_beat,
     };
     const double score = -kg_minimize(arena, &problem, x);
     kg_fill(count, NAN, theta);
+    theta[gp->layout.signal] = self.log_signal;
     for (size_t i = 0; i < self.free_count; i++)
         theta[self.free[i]] = x[i] * self.strides[i];
     kg_arena_release(arena, mark);
@@ -123,7 +131,8 @@ double kg_gp_fit(kg_arena *arena, kg_gp *gp, size_t evaluations, double to_beat,
 bool kg_gp_apply(kg_arena *arena, kg_gp *gp, const double *theta)
 {
     const kg_mark mark = kg_arena_mark(arena);
-    const bool done = kg_gp_condition(gp, complete(arena, gp, kg_parameters_of(arena, gp), theta));
+    const kg_parameter *parameters = kg_parameters_of(arena, gp, theta[gp->layout.signal]);
+    const bool done = kg_gp_condition(gp, complete(arena, gp, parameters, theta));
     kg_arena_release(arena, mark);
     return done;
 }

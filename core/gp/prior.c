@@ -12,6 +12,8 @@ enum { EARLY_ROWS = 16 };
 static const double DEGREES_OF_FREEDOM = 8;
 /* The prior density, relative to its peak, of a variable that does not matter at all. */
 static const double OFF_CHANCE = 0.02;
+/* The deviation of a signal that is no larger than its results, which span 1. */
+static const double PLAIN_SIGNAL = 0.3;
 /* Logs of shares of the results' range: one that a few results dwarf, and the least to be resolved.
  */
 static const double DWARFED = -7, LEAST_LOG_OFFSET = -200;
@@ -184,20 +186,28 @@ static double least_own_part(const kg_gp *gp)
     return 0.08 + 0.2 / (1 + kg_square(exact / 3));
 }
 
-static kg_parameter coupling_of_levels(const kg_gp *gp, size_t a, size_t b)
+/* How levels differ is measured against the signal. A very smooth function's is far larger than
+ * its results, and is no reason to expect larger differences. Returns a factor on their deviation.
+ */
+static double modesty(double log_signal)
 {
-    kg_parameter entry =
-        b == a ? around(0.1, 0.5, least_own_part(gp), 100) : around(b == 0, 0.4, -100, 100);
+    return isnan(log_signal) ? 1 : fmin(1, PLAIN_SIGNAL * exp(-log_signal / 2));
+}
+
+static kg_parameter coupling_of_levels(const kg_gp *gp, double modest, size_t a, size_t b)
+{
+    kg_parameter entry = b == a ? around(0.1 * modest, 0.5, least_own_part(gp) * modest, 100)
+                                : around(b == 0, 0.4, -100, 100);
     entry.start = coupling_of_outputs(a, b).start;
     return entry;
 }
 
-static void describe_coupling(const kg_gp *gp, kg_parameter *entries)
+static void describe_coupling(const kg_gp *gp, double modest, kg_parameter *entries)
 {
     *entries++ = held(1);
     for (size_t a = 1; a < gp->task_count; a++)
         for (size_t b = 0; b <= a; b++)
-            *entries++ = gp->data->member_count == 1 ? coupling_of_levels(gp, a, b)
+            *entries++ = gp->data->member_count == 1 ? coupling_of_levels(gp, modest, a, b)
                                                      : coupling_of_outputs(a, b);
 }
 
@@ -215,7 +225,7 @@ static void describe_links(const kg_gp *gp, kg_parameter *coefficients)
     }
 }
 
-const kg_parameter *kg_parameters_of(kg_arena *arena, const kg_gp *gp)
+const kg_parameter *kg_parameters_of(kg_arena *arena, const kg_gp *gp, double log_signal)
 {
     const kg_layout *layout = &gp->layout;
     kg_parameter *all = KG_NEW(arena, kg_parameter, layout->count);
@@ -225,13 +235,14 @@ const kg_parameter *kg_parameters_of(kg_arena *arena, const kg_gp *gp)
     describe_scales(gp, all + layout->common_scale, all + layout->scales);
     for (size_t member = 0; member < gp->data->member_count; member++)
         describe_warp(arena, gp, member, all + layout->warps + KG_WARP_SHAPES * member);
-    describe_coupling(gp, all + layout->coupling);
+    const double modest = modesty(log_signal);
+    describe_coupling(gp, modest, all + layout->coupling);
     describe_links(gp, all + layout->links);
     const double one_partner = -log((double)gp->embedding.axis_count);
     all[layout->interaction] =
         gp->form.additive ? around(one_partner, 2, -12, KG_MOST_INTERACTION) : held(0);
     all[layout->discrepancy] =
-        gp->features.fidelity_levels > 1 ? around(-2.5, 2, -20, 10) : held(0);
+        gp->features.fidelity_levels > 1 ? around(-2.5 + 2 * log(modest), 2, -40, 10) : held(0);
     for (size_t p = 0; gp->data->settings->priors == KG_NO && p < layout->count; p++)
         all[p].spread = all[p].decay = all[p].off_chance = 0;
     return all;

@@ -17,8 +17,8 @@ typedef struct {
 #define KG_NO_NOISE (-32.0)
 #define KG_SOME_NOISE (-4.0)
 
-/* One for each entry of theta. */
-const kg_parameter *kg_parameters_of(kg_arena *arena, const kg_gp *gp);
+/* One for each entry of theta. The signal is that of an earlier fit, or NaN. */
+const kg_parameter *kg_parameters_of(kg_arena *arena, const kg_gp *gp, double log_signal);
 
 /* The log density, up to a constant, and its derivative. */
 double kg_log_prior(const kg_parameter *parameter, double value, double *slope);

@@ -93,8 +93,18 @@ static const double *natural_form(const kg_batch *batch, const double *unit)
     return natural;
 }
 
+/* Only results at the target count, so a budget must not run out on cheap ones. */
+static bool ends_budget(const kg_batch *batch)
+{
+    const size_t budget = batch->request->budget;
+    const size_t reserved = kg_fewer((budget + 3) / 4, batch->ground.space->count);
+    return budget && batch->taken_count + reserved >= budget;
+}
+
 bool kg_batch_move_to_level(const kg_batch *batch, size_t level, double *unit)
 {
+    if (ends_budget(batch))
+        return false;
     const kg_space *space = batch->ground.space;
     const kg_mark mark = kg_arena_mark(batch->arena);
     const double target = unit[batch->fidelity];

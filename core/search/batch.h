@@ -27,7 +27,7 @@ kg_status kg_batch_start(kg_batch *batch, kg_arena *arena, const kg_evidence *ev
                          const kg_request *request, kg_error *error);
 
 /* Moves a unit point of the ground, which lies at the target fidelity, to another level. False,
- * leaving it alone, if it would be invalid or used there. */
+ * leaving it alone, if it would be invalid or used there, or is among the last of a budget. */
 bool kg_batch_move_to_level(const kg_batch *batch, size_t level, double *unit);
 
 /* Adds a valid unit point, and returns the batch's copy of it. */

@@ -8,9 +8,9 @@
 
 enum { MOST_FORESEEN = 256 };
 /* A cheap result also steers the trials that follow, which one step's gain leaves out. */
-static const double SIDE_BENEFIT = 15;
+static const double SIDE_BENEFIT = 30;
 /* In the surrogate's units: what it is worth to have a first result at the target. */
-static const double FIRST_RESULT = 0.02;
+static const double FIRST_RESULT = 0.005;
 /* In deviations: a limit farther off than this is not in doubt. */
 static const double IN_DOUBT = 2;
 
@@ -93,8 +93,7 @@ static double foresee_best(const auction *self, double *best)
     for (size_t i = 0; i < latest + leaders; i++) {
         kg_copy(merit->dimension,
                 i < latest ? recent + i * merit->dimension : outlook->leaders[i - latest], point);
-        point[batch->fidelity] =
-            kg_variable_to_unit(self->variable, (double)self->variable->target);
+        kg_move_to_target(merit->space, point);
         const double mean = kg_target_mean(merit->goals, point);
         if (mean < lowest && kg_merit_expects_feasible(merit, point)) {
             lowest = mean;

@@ -7,21 +7,26 @@
 enum { FEWEST_AT_TARGET = 6 };
 static const double LEAST_CORRELATION = 0.5;
 
+size_t kg_rows_at_target(const kg_dataset *data)
+{
+    size_t count = 0;
+    for (size_t r = 0; r < data->row_count; r++)
+        count += kg_at_target_fidelity(data->space, data->rows[r].point);
+    return count;
+}
+
 bool kg_levels_mislead(const kg_gp *gp)
 {
     const size_t tasks = gp->task_count, target = kg_gp_target_task(gp, 0);
     if (gp->data->member_count > 1 || tasks == 1)
         return false;
-    size_t counts[KG_MOST_TASKS] = {0};
-    for (size_t r = 0; r < gp->data->row_count; r++)
-        counts[gp->tasks[r]]++;
     const double *with_target = gp->coupling + target * tasks;
     for (size_t task = 0; task < tasks; task++) {
         const double scale = sqrt(with_target[target] * gp->coupling[task * tasks + task]);
         if (task != target && fabs(with_target[task]) > LEAST_CORRELATION * scale)
             return false;
     }
-    return counts[target] >= FEWEST_AT_TARGET;
+    return kg_rows_at_target(gp->data) >= FEWEST_AT_TARGET;
 }
 
 void kg_keep_target_level(kg_arena *arena, kg_dataset *data)

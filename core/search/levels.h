@@ -5,6 +5,9 @@
 
 #include "core/gp/gp.h"
 
+/* All of them, if there is no fidelity. */
+size_t kg_rows_at_target(const kg_dataset *data);
+
 /* Whether enough results at the target fidelity show that no other level follows them. */
 bool kg_levels_mislead(const kg_gp *gp);
 

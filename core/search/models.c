@@ -55,7 +55,8 @@ static double half_range(const kg_dataset *data)
 }
 
 /* One more result says much while there are ten, and little once there are hundreds, unless it is
- * far out of their range. A correction can change the range too. */
+ * far out of their range. A correction can change the range too. Cheap results, however many, do
+ * not show how the levels relate. */
 static kg_effort effort_for(kg_arena *arena, const kg_dataset *data, size_t results,
                             kg_memory *memory)
 {
@@ -64,8 +65,8 @@ static kg_effort effort_for(kg_arena *arena, const kg_dataset *data, size_t resu
                       results >= memory->fitted_at && results < 2 * memory->fitted_at;
     if (!warm)
         return COLD_FIT;
-    const bool due =
-        results - memory->fitted_at > kg_fewer(results, data->row_count) / ROWS_PER_SKIPPED_FIT;
+    const bool due = results - memory->fitted_at >
+                     kg_fewer(results, kg_rows_at_target(data)) / ROWS_PER_SKIPPED_FIT;
     return due || !(stretch < NEW_RANGE) ? WARM_FIT : (kg_effort){0};
 }
 

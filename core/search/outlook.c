@@ -175,6 +175,18 @@ void kg_outlook_allow_for_noise(kg_outlook *outlook)
         kg_surrogate_believe(goal, outlook->leaders[0], true);
 }
 
+void kg_outlook_pin_target(kg_arena *arena, const kg_outlook *outlook)
+{
+    const kg_merit *merit = &outlook->merit;
+    if (!outlook->leader_count || !kg_objective_count(outlook->evidence->problem) ||
+        kg_at_target_fidelity(merit->space, outlook->leaders[0]))
+        return;
+    double *point = kg_clone(arena, outlook->leaders[0], merit->dimension);
+    kg_move_to_target(merit->space, point);
+    for (const kg_target *goal = merit->goals; goal < merit->goals + merit->goal_count; goal++)
+        kg_surrogate_believe(goal->surrogate, point, true);
+}
+
 void kg_outlook_add_pending(kg_outlook *outlook, const double *point)
 {
     const kg_merit *merit = &outlook->merit;

@@ -38,6 +38,10 @@ size_t kg_believed_failures(const kg_evidence *evidence);
  * row, and tells the merit the noise. Without noise it changes nothing. */
 void kg_outlook_allow_for_noise(kg_outlook *outlook);
 
+/* Until there is a result at the target fidelity, most of the doubt there is about an offset, which
+ * says nothing of where to go. This takes the target's value at the best trial as known. */
+void kg_outlook_pin_target(kg_arena *arena, const kg_outlook *outlook);
+
 /* Takes it that a trial at this point, which is borrowed, will come out as expected. */
 void kg_outlook_add_pending(kg_outlook *outlook, const double *point);
 

@@ -19,6 +19,7 @@ typedef struct {
     const bool *shared;  /* by variable: takes one value across the batch; or NULL */
     size_t candidate_count;
     const double *candidates; /* natural points to choose from, row by row; or NULL */
+    size_t budget;            /* of trials in all, the abandoned aside; 0 for none */
     kg_state state;
 } kg_request;
 

@@ -40,13 +40,21 @@ double kg_unit_distance2(const kg_space *space, const double *a, const double *b
     return sum;
 }
 
+static double target_of(const kg_variable *fidelity)
+{
+    return kg_variable_to_unit(fidelity, (double)fidelity->target);
+}
+
+void kg_move_to_target(const kg_space *space, double *point)
+{
+    const size_t fidelity = kg_space_fidelity(space);
+    point[fidelity] = target_of(&space->variables[fidelity]);
+}
+
 bool kg_at_target_fidelity(const kg_space *space, const double *point)
 {
     const size_t fidelity = kg_space_fidelity(space);
-    if (fidelity == space->count)
-        return true;
-    const kg_variable *variable = &space->variables[fidelity];
-    return point[fidelity] == kg_variable_to_unit(variable, (double)variable->target);
+    return fidelity == space->count || point[fidelity] == target_of(&space->variables[fidelity]);
 }
 
 size_t kg_coupled_outputs(const kg_problem *problem, size_t output, size_t *outputs)

@@ -32,6 +32,8 @@ double kg_unit_distance2(const kg_space *space, const double *a, const double *b
 
 /* True of every unit point of a space that has no fidelity. */
 bool kg_at_target_fidelity(const kg_space *space, const double *point);
+/* For a space that has a fidelity. */
+void kg_move_to_target(const kg_space *space, double *point);
 
 /* Writes the outputs that are coupled with one, itself included, in order. Returns how many. */
 size_t kg_coupled_outputs(const kg_problem *problem, size_t output, size_t *outputs);

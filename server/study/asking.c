@@ -35,6 +35,7 @@ static bool take_snapshot(kg_db *db, const kg_study *study, void *context)
     if (self->repeated)
         return true;
     self->request = self->ask->request;
+    self->request.budget = study->spec->budget;
     if (!allow(db, self, study, &self->request.count))
         return false;
     self->history = kg_db_numbers(db, study, 0).history;

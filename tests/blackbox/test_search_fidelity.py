@@ -1,6 +1,7 @@
 """The search with a coarse mesh beside the fine one that counts."""
 
 import math
+import random
 from statistics import median
 
 import pytest
@@ -49,6 +50,37 @@ def test_a_cheap_fidelity_that_misleads_is_given_up(create):
         return [trial["params"]["mesh"] for trial in trials[50:]]
 
     assert median(late_levels(seed).count("coarse") for seed in range(5)) == 0
+
+
+@pytest.mark.parametrize("count", [1, 12])
+def test_a_budget_does_not_run_out_on_cheap_trials(create, count):
+    study = create(spec(*map(real, "abcde"), MESH, budget=12))
+    meshes = []
+    while len(meshes) < 12:
+        trials = study.ask(count=count)
+        study.tell(trials=[{"id": t["id"], "results": {"y": valley(t["params"])}} for t in trials])
+        meshes += [trial["params"]["mesh"] for trial in trials]
+    assert meshes == ["coarse"] * 9 + ["fine"] * 3
+
+
+def test_a_long_cheap_history_is_put_to_use(create):
+    """So smooth a function is fitted with a signal far beyond its results."""
+
+    def simulate(params):
+        a, b, c = params["a"], params["b"], params["c"]
+        bends = b - 0.4 * math.sin(2 * a) - 0.2, c - 0.4 * math.cos(2 * b) - 0.3
+        exact = (a - 0.6) ** 2 + 20 * math.hypot(*bends) ** 2
+        return {"y": exact if params["mesh"] == "fine" else 0.9 * exact + 0.2 * math.sin(a + b)}
+
+    def best_of_eight(seed):
+        rng = random.Random(seed)
+        study = create(spec(*map(real, "abc"), MESH, seed=seed))
+        points = [{"mesh": "coarse"} | {name: rng.random() for name in "abc"} for _ in range(900)]
+        study.tell(trials=[{"params": params, "results": simulate(params)} for params in points])
+        run(study, simulate, 8)
+        return study.status()["best"]["results"]["y"]
+
+    assert median(map(best_of_eight, range(3))) < 2e-4
 
 
 def bracket(params):

@@ -65,7 +65,7 @@ kg_gp *sample_gp(unsigned features, kg_kernel_kind kernel, kg_warp_kind warp, si
         .correlated_levels = features & WITH_CORRELATED_LEVELS,
     };
     kg_gp *gp = kg_gp_create(arena, sample_dataset(features, &random), &form, spare);
-    const kg_parameter *parameters = kg_parameters_of(arena, gp);
+    const kg_parameter *parameters = kg_parameters_of(arena, gp, NAN);
     double *theta = kg_doubles(arena, gp->layout.count);
     for (size_t p = 0; p < gp->layout.count; p++) {
         const bool noise = p >= gp->layout.noise && p < gp->layout.common_scale;

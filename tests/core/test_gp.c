@@ -30,7 +30,7 @@ static double likelihood_at(kg_gp *gp, double *theta, size_t p, double value)
 
 static void check_likelihood_gradient(kg_gp *gp)
 {
-    const kg_parameter *parameters = kg_parameters_of(arena, gp);
+    const kg_parameter *parameters = kg_parameters_of(arena, gp, NAN);
     double *theta = kg_clone(arena, gp->theta, gp->layout.count);
     double *gradient = kg_doubles(arena, gp->layout.count);
     kg_gradient_pass pass = kg_gradient_pass_create(arena, gp);
