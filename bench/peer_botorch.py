@@ -31,7 +31,8 @@ class BoTorch(Optimizer):
             bounds = torch.tensor([[0.0], [1.0]], dtype=torch.double).repeat(1, self.cube.size)
             acquisition = self.sampled() if self.pending or self.problem.noise else self.analytic()
             optimize = library("botorch.optim").optimize_acqf
-            point, _ = optimize(acquisition, bounds, q=1, num_restarts=10, raw_samples=512)
+            effort = {"num_restarts": 10, "raw_samples": 512}
+            point, _ = optimize(acquisition, bounds, 1, gen_candidates=self.local_search, **effort)
         self.pending.append(self.cube.decode(point[0].numpy()))
         return self.pending[-1]
 
@@ -46,6 +47,9 @@ class BoTorch(Optimizer):
             return super().recommend()
         means = self.fitted().posterior(self.tensor(self.tried)).mean[:, 0]
         return self.best_tried(means.detach().numpy())
+
+    def local_search(self, *args: Any, **options: Any) -> Any:
+        return library("botorch.generation").gen_candidates_scipy(*args, **options)
 
     def tensor(self, points: list[Params]) -> Any:
         torch = library("torch")

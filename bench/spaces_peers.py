@@ -7,9 +7,10 @@ from typing import Any, ClassVar
 import numpy as np
 from adapter import Optimizer, UnitCube, library
 from peer_botorch import BoTorch
+from peer_botorch_large import BoTorchLarge
 from peer_optuna import OptunaGP, distribution, violations
 from problem import Params, Problem, Results
-from spaces_problems import Continued, Mixture, TradeOff
+from spaces_problems import Continued, Large, Mixture, TradeOff
 
 
 class OptunaPareto(OptunaGP):
@@ -131,7 +132,7 @@ class Cma(Optimizer):
         return self.cube.decode(self.generation[at])
 
 
-PEERS = ["botorch", "optuna-gp", "optuna-tpe", "cma-es"]
+PEERS = ["botorch", "botorch-lazy", "optuna-gp", "optuna-tpe", "cma-es"]
 
 
 def create(name: str, problem: Problem, seed: int) -> Optimizer:
@@ -140,6 +141,8 @@ def create(name: str, problem: Problem, seed: int) -> Optimizer:
         return {"botorch": BoTorchPareto, "optuna-gp": OptunaPareto}[name](problem, seed)
     if name == "botorch" and isinstance(problem, Continued):
         return BoTorchExact(problem, seed)
+    if name.startswith("botorch") and isinstance(problem, Large):
+        return BoTorchLarge(problem, seed, 10 if name == "botorch-lazy" else 1)
     if name == "botorch":
         return (BoTorchMixture if isinstance(problem, Mixture) else BoTorch)(problem, seed)
     return {"optuna-gp": OptunaGP, "optuna-tpe": OptunaTree, "cma-es": Cma}[name](problem, seed)

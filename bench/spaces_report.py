@@ -73,7 +73,7 @@ def fidelity(family: str) -> None:
 
 
 def large(family: str) -> None:
-    names = ["krigd", "cma-es", "botorch"]
+    names = ["krigd", "cma-es", "botorch-lazy", "botorch"]
     header("Problem", *names, "krigd's ask, ms")
     for problem in FAMILIES[family]:
         runs = [traces(family, name, problem) for name in names]
