@@ -34,6 +34,7 @@ core_sources = files(
   'search/basins.c',
   'search/batch.c',
   'search/clipping.c',
+  'search/contenders.c',
   'search/criteria.c',
   'search/fidelity.c',
   'search/fill.c',

@@ -1,7 +1,6 @@
 #include "core/model/best.h"
 
-#include "core/search/hypervolume.h"
-#include "core/surrogate/standing.h"
+#include "core/search/contenders.h"
 
 #include <math.h>
 
@@ -11,19 +10,6 @@ typedef struct {
     const kg_history *history;
     kg_ranking *ranking;
 } call;
-
-/* The trials' objectives, row by row and signed so that less is better. */
-static double *objectives_of(const call *self, size_t count, const size_t *trials)
-{
-    const kg_problem *problem = self->problem;
-    double *values = kg_doubles(self->arena, count * kg_objective_count(problem)), *next = values;
-    for (size_t i = 0; i < count; i++)
-        for (size_t o = 0; o < problem->output_count; o++)
-            if (kg_is_objective(&problem->outputs[o]))
-                *next++ =
-                    kg_sign_of(&problem->outputs[o]) * self->history->trials[trials[i]].results[o];
-    return values;
-}
 
 /* Going from the best to the worst, a trial once led if it is older than all before it. */
 static void trace_progress(const call *self, const kg_standing *standing)
@@ -48,18 +34,13 @@ static kg_status rank(void *context)
     *ranking = (kg_ranking){
         .best = feasible && objectives == 1 ? standing.trials[0] : KG_NO_TRIAL,
         .closest = !feasible && standing.count ? standing.trials[0] : KG_NO_TRIAL,
-        .pareto = KG_NEW(self->arena, size_t, feasible),
+        .pareto = standing.trials,
     };
     if (objectives == 1) {
         trace_progress(self, &standing);
-        ranking->pareto = standing.trials;
         ranking->pareto_count = feasible > 0;
     } else if (objectives) {
-        ranking->pareto_count =
-            kg_nondominated(self->arena, objectives, feasible,
-                            objectives_of(self, feasible, standing.trials), ranking->pareto);
-        for (size_t i = 0; i < ranking->pareto_count; i++)
-            ranking->pareto[i] = standing.trials[ranking->pareto[i]];
+        ranking->pareto_count = kg_keep_front(self->arena, &evidence, feasible, standing.trials);
     }
     return KG_OK;
 }

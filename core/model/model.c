@@ -3,9 +3,10 @@
 #include "core/math/vector.h"
 #include "core/model/patches.h"
 #include "core/model/tuning.h"
+#include "core/search/contenders.h"
 
 enum { MOST_EXACT_ROWS = 2500, MOST_OVERVIEW_ROWS = 1000 };
-enum { MOST_LEADERS = 64, MOST_FRONT_CANDIDATES = 1000 };
+enum { MOST_LEADERS = 64 };
 /* With fewer results, a fitted warp would be a guess that narrows the bands. */
 enum { FEWEST_WARPED_ROWS = 6 };
 /* Of all the outputs' factors together. */
@@ -172,9 +173,7 @@ static kg_status fit(void *context)
         return status;
     kg_model *model = self->model = KG_NEW(arena, kg_model, 1);
     model->evidence = kg_evidence_create(arena, problem, self->history);
-    model->standing =
-        kg_standing_of(arena, &model->evidence,
-                       kg_objective_count(problem) > 1 ? MOST_FRONT_CANDIDATES : MOST_LEADERS);
+    model->standing = kg_contenders_of(arena, &model->evidence, MOST_LEADERS);
     model->outputs = KG_NEW(arena, kg_fitted, problem->output_count + 1);
     const double *focus =
         model->standing.count ? kg_unit_of(&model->evidence, model->standing.trials[0]) : NULL;

@@ -2,6 +2,7 @@
 
 #include "core/math/vector.h"
 #include "core/search/batch.h"
+#include "core/search/contenders.h"
 #include "core/search/fidelity.h"
 #include "core/search/models.h"
 #include "core/search/penalties.h"
@@ -10,7 +11,7 @@
 #include "core/search/strategy.h"
 #include "core/space/tighten.h"
 
-enum { MOST_LEADERS = 64, MOST_FRONT_CANDIDATES = 1000 };
+enum { MOST_LEADERS = 64 };
 /* Of the automatic design. With a fidelity it is cheap, and so it can be larger. */
 enum { SMALLEST_DESIGN = 3, LARGEST_DESIGN = 20, CHEAP_DESIGN_FACTOR = 2, GRADIENT_DESIGN = 2 };
 /* With fewer, scoring or a climb is over before another thread has woken. */
@@ -93,9 +94,7 @@ static kg_outlook *fit_outlook(const call *self, const kg_batch *batch)
     kg_arena *arena = self->resources->arena;
     const kg_problem *problem = self->problem;
     const kg_evidence *evidence = batch->evidence;
-    const size_t objectives = kg_objective_count(problem);
-    kg_standing standing = kg_standing_of(
-        arena, evidence, objectives > 1 ? MOST_FRONT_CANDIDATES : KG_MOST_FAVOURITES);
+    kg_standing standing = kg_contenders_of(arena, evidence, KG_MOST_FAVOURITES);
 
     const size_t most_pending = kg_most_search_rows(problem);
     const double **pending = KG_NEW(arena, const double *, most_pending);
@@ -106,7 +105,7 @@ static kg_outlook *fit_outlook(const call *self, const kg_batch *batch)
     kg_surrogate **surrogates = kg_fit_models(self->resources, evidence, &standing,
                                               spare + kg_believed_failures(evidence), memories);
 
-    if (objectives <= 1) {
+    if (kg_objective_count(problem) <= 1) {
         standing.count = kg_fewer(standing.count, MOST_LEADERS);
         standing.feasible_count = kg_fewer(standing.feasible_count, MOST_LEADERS);
     }

@@ -135,6 +135,21 @@ def test_two_objectives_give_a_spread_front(create):
     assert max(b - a for a, b in itertools.pairwise(places)) < 0.15
 
 
+def test_an_old_front_is_not_forgotten_in_a_long_history(create):
+    def evaluate(params):
+        waste = 1 + 20 * math.dist((params["b"], params["c"]), (0.4, 0.7)) ** 2
+        return {"u": waste * (params["a"] + 0.1), "v": waste * (1.1 - params["a"])}
+
+    rng = random.Random(0)
+    front = [{"a": i / 50, "b": 0.4, "c": 0.7} for i in range(51) if not 25 < i < 40]
+    scattered = [{name: rng.random() for name in "abc"} for _ in range(1500)]
+    later = [params for params in scattered if abs(params["b"] - 0.4) > 0.15]
+    goals = [{"name": name, "goal": "minimize"} for name in "uv"]
+    study = create(spec(*map(real, "abc"), objectives=goals))
+    study.tell(trials=[{"params": params, "results": evaluate(params)} for params in front + later])
+    assert all(0.5 < trial["params"]["a"] < 0.8 for trial in run(study, evaluate, 4))
+
+
 def test_objectives_that_end_at_zero_are_not_chased_below_it(create):
     def evaluate(params):
         a, b, waste = params["a"], params["b"], 1 + (params["c"] - 0.4) ** 2
