@@ -56,6 +56,17 @@ static double score_of(const kg_plan *plan, const double *point)
     return score;
 }
 
+/* A coarse mesh may crash where the fine one does not. Failure is the last of the limits. */
+static double log_chance_to_run(const kg_plan *plan, const double *point)
+{
+    const kg_merit *merit = &plan->merit;
+    if (!plan->outlook->surrogates[plan->outlook->evidence->problem->output_count])
+        return 0;
+    const kg_target *success = &merit->limits[merit->limit_count - 1];
+    const kg_moments at = kg_target_belief(success, point);
+    return (1 + success->strictness) * kg_log_probability(at, success->lower, success->upper).value;
+}
+
 /* Offers a point of the target at every level. */
 static void bid(auction *self, const double *point, double score_at_target)
 {
@@ -70,8 +81,9 @@ static void bid(auction *self, const double *point, double score_at_target)
         if (!is_target && !(kg_batch_move_to_level(self->batch, level, other) &&
                             kg_plan_is_news(&self->plan, other)))
             continue;
-        const double score = (is_target ? score_at_target : informing) +
-                             log(share_learned(arena, merit, pair) / self->variable->costs[level]);
+        const double score =
+            (is_target ? score_at_target : informing + log_chance_to_run(&self->plan, other)) +
+            log(share_learned(arena, merit, pair) / self->variable->costs[level]);
         if (score > self->best_score) {
             self->best_score = score;
             kg_copy(merit->dimension, other, self->best);

@@ -52,6 +52,16 @@ def test_a_cheap_fidelity_that_misleads_is_given_up(create):
     assert median(late_levels(seed).count("coarse") for seed in range(5)) == 0
 
 
+def test_a_cheap_fidelity_that_always_crashes_is_given_up(create):
+    study, meshes = create(spec(real("a"), real("b"), MESH)), []
+    for _ in range(50):
+        (trial,) = study.ask()
+        meshes.append(trial["params"]["mesh"])
+        fine = {"results": {"y": valley(trial["params"])}}
+        study.tell({"id": trial["id"]} | (fine if meshes[-1] == "fine" else {"status": "failed"}))
+    assert meshes[30:].count("coarse") <= 3
+
+
 @pytest.mark.parametrize("count", [1, 12])
 def test_a_budget_does_not_run_out_on_cheap_trials(create, count):
     study = create(spec(*map(real, "abcde"), MESH, budget=12))
