@@ -36,6 +36,7 @@ core_sources = files(
   'search/clipping.c',
   'search/contenders.c',
   'search/criteria.c',
+  'search/dominance.c',
   'search/fidelity.c',
   'search/fill.c',
   'search/frontier.c',

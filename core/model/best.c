@@ -54,6 +54,6 @@ kg_status kg_rank_trials(kg_arena *arena, const kg_problem *problem, const kg_hi
 
 size_t kg_ranking_bytes(const kg_problem *problem, const kg_history *history)
 {
-    const size_t per_trial = problem->space.count + problem->output_count + 10;
+    const size_t per_trial = problem->space.count + 2 * problem->output_count + 12;
     return (history->count + 1024) * per_trial * sizeof(double);
 }

@@ -1,7 +1,7 @@
 #include "core/search/contenders.h"
 
 #include "core/math/vector.h"
-#include "core/search/hypervolume.h"
+#include "core/search/dominance.h"
 
 enum { MOST_ON_FRONT = 1000 };
 
@@ -25,8 +25,8 @@ size_t kg_keep_front(kg_arena *arena, const kg_evidence *evidence, size_t count,
     return kept;
 }
 
-/* By trial. An exact front can take quadratic time, so this one grows a piece at a time, and is
- * thinned evenly whenever it is too large. */
+/* By trial. The exact front of a long history can take seconds, so this one grows a piece at a
+ * time, and is thinned evenly whenever it is too large. */
 static const bool *find_front(kg_arena *arena, const kg_evidence *evidence, const kg_standing *all)
 {
     size_t *front = KG_NEW(arena, size_t, 2 * (size_t)MOST_ON_FRONT), count = 0;

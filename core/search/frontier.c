@@ -3,6 +3,7 @@
 #include "core/search/frontier.h"
 
 #include "core/math/vector.h"
+#include "core/search/dominance.h"
 
 /* How far the reference point lies beyond the front: a share of its extent, and a share of its
  * distance from the worst result. A far one grows the ends, and a near one fills the middle. */

@@ -2,7 +2,9 @@
 
 #include "core/math/rank.h"
 #include "core/math/vector.h"
+#include "core/search/dominance.h"
 
+#include <stdbool.h>
 #include <string.h>
 
 enum { MOST_BOXES = 1500 };
@@ -25,49 +27,6 @@ struct kg_front {
     shortfall *shortfalls;
     double *widths;
 };
-
-bool kg_dominates(size_t objectives, const double *a, const double *b)
-{
-    bool better = false;
-    for (size_t o = 0; o < objectives; o++) {
-        if (a[o] > b[o])
-            return false;
-        better |= a[o] < b[o];
-    }
-    return better;
-}
-
-/* In order of their first objective, results can be dominated only by earlier ones or by ties. */
-size_t kg_nondominated(kg_arena *arena, size_t objectives, size_t count, const double *results,
-                       size_t *indices)
-{
-    const kg_mark mark = kg_arena_mark(arena);
-    double *keys = kg_doubles(arena, count);
-    for (size_t i = 0; i < count; i++)
-        keys[i] = results[i * objectives];
-    const size_t *order = kg_smallest(arena, count, keys, count);
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        const double *result = results + order[i] * objectives;
-        /* With two objectives, the latest to be kept is the only one that can dominate. */
-        const size_t first = objectives == 2 && kept ? kept - 1 : 0;
-        bool dominated = false;
-        for (size_t k = kept; k > first && !dominated; k--)
-            dominated = kg_dominates(objectives, results + indices[k - 1] * objectives, result);
-        if (dominated)
-            continue;
-        size_t tied = kept;
-        while (tied && keys[indices[tied - 1]] == result[0])
-            tied--;
-        const size_t end = kept;
-        for (kept = tied; tied < end; tied++)
-            if (!kg_dominates(objectives, result, results + indices[tied] * objectives))
-                indices[kept++] = indices[tied];
-        indices[kept++] = order[i];
-    }
-    kg_arena_release(arena, mark);
-    return kept;
-}
 
 static double level_of(const kg_front *front, unsigned level, size_t objective)
 {

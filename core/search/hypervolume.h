@@ -8,16 +8,7 @@
 #include "core/math/arena.h"
 #include "core/math/normal.h"
 
-#include <stdbool.h>
-
 typedef struct kg_front kg_front;
-
-/* Whether a is nowhere worse than b, and somewhere better. */
-bool kg_dominates(size_t objectives, const double *a, const double *b);
-
-/* Writes the indices of the rows of results that no other dominates. Returns how many. */
-size_t kg_nondominated(kg_arena *arena, size_t objectives, size_t count, const double *results,
-                       size_t *indices);
 
 /* How one objective is measured. Beliefs are Gaussian in a model's units, but the volume that
  * matters is in the user's. */

@@ -2,6 +2,7 @@ core_fixtures = static_library('core_fixtures', 'sample.c', dependencies: check)
 
 foreach name : [
   'arena',
+  'dominance',
   'gp',
   'math',
   'merit',

@@ -141,24 +141,6 @@ START_TEST(a_gain_is_measured_on_the_rulers_and_ends_at_their_floors)
 }
 END_TEST
 
-START_TEST(the_front_is_what_nothing_dominates)
-{
-    const size_t objectives = 2 + (size_t)_i % 3;
-    const double *results = grid_results(_i, objectives);
-    size_t front[RESULTS], expected = 0, found = 0;
-    for (size_t i = kg_nondominated(arena, objectives, RESULTS, results, front); i--;)
-        found += (size_t)1 << front[i];
-    for (size_t i = 0; i < RESULTS; i++) {
-        bool beaten = false;
-        for (size_t j = 0; j < RESULTS; j++)
-            beaten |= covers(objectives, results + j * objectives, results + i * objectives) &&
-                      !covers(objectives, results + i * objectives, results + j * objectives);
-        expected += (size_t)!beaten << i;
-    }
-    ck_assert_uint_eq(found, expected);
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
     int criteria = 0;
@@ -168,5 +150,4 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_hypervolume_merit_has_the_gradient_of_its_score);
     tcase_add_loop_test(tests, a_certain_result_gains_the_cells_that_only_it_covers, 0, 12);
     tcase_add_test(tests, a_gain_is_measured_on_the_rulers_and_ends_at_their_floors);
-    tcase_add_loop_test(tests, the_front_is_what_nothing_dominates, 0, 60);
 }
