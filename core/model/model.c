@@ -4,6 +4,7 @@
 #include "core/model/patches.h"
 #include "core/model/tuning.h"
 #include "core/search/contenders.h"
+#include "core/space/tighten.h"
 
 enum { MOST_EXACT_ROWS = 2500, MOST_OVERVIEW_ROWS = 1000 };
 enum { MOST_LEADERS = 64 };
@@ -163,6 +164,32 @@ static kg_status verify(const fitting *self)
                          "there is no result to model yet; tell one first");
 }
 
+/* A model answers for all that was told, even from before a linear constraint ruled it out. So its
+ * box shrinks to fit the constraints only as far as the trials allow. */
+static const kg_problem *fit_box(kg_arena *arena, const kg_problem *problem,
+                                 const kg_history *history)
+{
+    if (!problem->space.linear_count)
+        return problem;
+    const kg_space tightened = kg_space_tightened(arena, &problem->space);
+    kg_variable *variables = KG_NEW(arena, kg_variable, tightened.count);
+    for (size_t v = 0; v < tightened.count; v++) {
+        const kg_variable *declared = &problem->space.variables[v];
+        variables[v] = tightened.variables[v];
+        for (size_t t = 0; t < history->count; t++) {
+            const double told = history->trials[t].point[v];
+            if (told < variables[v].min)
+                variables[v].min = fmax(told, declared->min);
+            if (told > variables[v].max)
+                variables[v].max = fmin(told, declared->max);
+        }
+    }
+    kg_problem *fitted = KG_NEW(arena, kg_problem, 1);
+    *fitted = *problem;
+    fitted->space.variables = variables;
+    return fitted;
+}
+
 static kg_status fit(void *context)
 {
     fitting *self = context;
@@ -172,7 +199,8 @@ static kg_status fit(void *context)
     if (status != KG_OK)
         return status;
     kg_model *model = self->model = KG_NEW(arena, kg_model, 1);
-    model->evidence = kg_evidence_create(arena, problem, self->history);
+    model->evidence =
+        kg_evidence_create(arena, fit_box(arena, problem, self->history), self->history);
     model->standing = kg_contenders_of(arena, &model->evidence, MOST_LEADERS);
     model->outputs = KG_NEW(arena, kg_fitted, problem->output_count + 1);
     const double *focus =

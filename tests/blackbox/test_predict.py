@@ -246,3 +246,24 @@ def test_a_constant_mean_beside_a_fixed_kernel_counts_a_cluster_once(create):
     # Ordinary kriging: two independent places, and the variance of their average on top.
     (far,) = predict(study, 0.5)
     assert (far["mean"], far["std"] ** 2) == approx((4, 1.5), rel=1e-3)
+
+
+@pytest.mark.parametrize(("bound", "limit"), [(5, 5), (1e4, 5), (5, 1e-3)])
+def test_a_model_is_as_good_however_bounds_and_linear_constraints_compare(create, bound, limit):
+    """The results sum to under 5: in a speck of a loose box, or from before a tight limit."""
+
+    def blend(p):
+        return math.sin(p["a"]) + math.cos(1.5 * p["b"] + p["c"]) + 0.2 * (p["d"] - 1) ** 2
+
+    def error(seed):
+        rng = random.Random(seed)
+        draws = [[rng.expovariate(1) for _ in range(5)] for _ in range(140)]
+        points = [{name: 5 * x[i] / sum(x) for i, name in enumerate("abcd")} for x in draws]
+        total = {"weights": dict.fromkeys("abcd", 1), "max": limit}
+        study = create(spec(*(real(name, 0, bound) for name in "abcd"), linear_constraints=[total]))
+        study.tell(trials=[{"params": p, "results": {"y": blend(p)}} for p in points[:40]])
+        reply = study.call("POST", "/predict", {"points": points[40:]}).ok()
+        means = [prediction["results"]["y"]["mean"] for prediction in reply["predictions"]]
+        return math.dist(means, [*map(blend, points[40:])]) / math.sqrt(len(means))
+
+    assert statistics.mean(map(error, range(5))) < 0.05
