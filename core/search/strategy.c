@@ -111,6 +111,19 @@ static void relax_limits(kg_plan *plan)
     plan->merit.limits = limits;
 }
 
+/* A region narrower than the steps of discrete variables holds no new point, and is given up. */
+static double maximize_within_trust(kg_plan *plan, double *point)
+{
+    if (plan->merit.dimension >= MANY_VARIABLES && plan->turn % GLOBAL_EVERY) {
+        plan->ground.reach = trusted_reach(plan);
+        const double score = kg_maximize_past_accidents(plan, point);
+        if (!isnan(score))
+            return score;
+    }
+    plan->ground.reach = 1;
+    return kg_maximize_past_accidents(plan, point);
+}
+
 static kg_origin search_by_default(kg_plan *plan, double *point)
 {
     const bool starved = starved_of_feasibility(plan);
@@ -123,10 +136,7 @@ static kg_origin search_by_default(kg_plan *plan, double *point)
     if (starved)
         relax_limits(plan);
     temper_doubt(plan);
-    const bool boxed = plan->merit.dimension >= MANY_VARIABLES && plan->turn % GLOBAL_EVERY;
-    if (boxed)
-        plan->ground.reach = trusted_reach(plan);
-    const double score = kg_maximize_past_accidents(plan, point);
+    const double score = maximize_within_trust(plan, point);
     if (isnan(score))
         return KG_ORIGIN_FALLBACK;
     const bool settled = plan->outlook->feasible_count && !plan->outlook->setbacks;
@@ -135,6 +145,7 @@ static kg_origin search_by_default(kg_plan *plan, double *point)
         gain > NO_GAIN && plan->turn % 2 && !kg_plan_trials_within(plan, point, NO_STEP);
     if (!(gain > SMALL_GAIN) && !worth_polishing)
         return look_elsewhere(*plan, point);
+    const bool boxed = plan->ground.reach < 1;
     return boxed || distance_from_best(plan, point) < SHORT_STEP ? KG_ORIGIN_LOCAL
                                                                  : KG_ORIGIN_GLOBAL;
 }

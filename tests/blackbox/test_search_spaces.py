@@ -158,3 +158,19 @@ def test_objectives_that_end_at_zero_are_not_chased_below_it(create):
     goals = [{"name": name, "goal": "minimize"} for name in "uvw"]
     trials = run(create(spec(*map(real, "abc"), objectives=goals)), evaluate, 40)
     assert sum(min(trial["results"].values()) > 0.05 for trial in trials[10:]) >= 10
+
+
+@pytest.mark.parametrize(
+    "kind", [{"type": "int", "min": 0, "max": 1}, {"type": "categorical", "values": [0, 1]}]
+)
+def test_many_switches_are_searched_by_every_ask(create, kind):
+    """No trust region about the best point holds a second setting of any of them."""
+    names = [f"x{i}" for i in range(24)]
+
+    def wrong(params):
+        return {"y": sum((1 + i / 24) * (params[name] != i % 2) for i, name in enumerate(names))}
+
+    study = create(spec(*({"name": name} | kind for name in names)))
+    results = [trial["results"]["y"] for trial in run(study, wrong, 40)]
+    assert min(results) == 0
+    assert median(results[24:]) < median(results[:20]) / 3
