@@ -46,6 +46,8 @@ def main() -> None:
     unknown |= {*(args.problems or [])} - problems.keys()
     if unknown:
         parser.error(f"unknown: {', '.join(sorted(unknown))}")
+    if "botorch-lazy" in args.optimizers and args.family != "large":
+        parser.error("botorch-lazy runs only on the family large")
     for seed in range(args.seeds):
         for name in args.optimizers or ["krigd"]:
             for problem in args.problems or problems:
