@@ -122,7 +122,8 @@ static void bid_against_foreseen(auction *self, const double *chosen, const doub
     const bool first = !plan->outlook->result_count;
     if (first)
         plan->merit.aim.best = mean + FIRST_RESULT;
-    const kg_plan at_target = *plan;
+    kg_plan at_target = *plan;
+    at_target.merit.doubt = plan->outlook->boldness;
 
     plan->merit.aim.best = fmin(plan->merit.aim.best, mean);
 

@@ -5,7 +5,7 @@
 #include "core/surrogate/subset.h"
 
 enum { FEWEST_AT_TARGET = 6 };
-static const double LEAST_CORRELATION = 0.5;
+static const double LEAST_CORRELATION = 0.5, CLOSE_CORRELATION = 0.9;
 
 size_t kg_rows_at_target(const kg_dataset *data)
 {
@@ -15,18 +15,31 @@ size_t kg_rows_at_target(const kg_dataset *data)
     return count;
 }
 
-bool kg_levels_mislead(const kg_gp *gp)
+/* The target's strongest with another level, or NaN if the process has none of its own. */
+static double correlation_of(const kg_gp *gp)
 {
     const size_t tasks = gp->task_count, target = kg_gp_target_task(gp, 0);
-    if (gp->data->member_count > 1 || tasks == 1)
-        return false;
     const double *with_target = gp->coupling + target * tasks;
-    for (size_t task = 0; task < tasks; task++) {
+    double strongest = NAN;
+    for (size_t task = 0; gp->data->member_count == 1 && task < tasks; task++) {
+        if (task == target)
+            continue;
         const double scale = sqrt(with_target[target] * gp->coupling[task * tasks + task]);
-        if (task != target && fabs(with_target[task]) > LEAST_CORRELATION * scale)
-            return false;
+        strongest = fmax(strongest, fabs(with_target[task]) / scale);
     }
-    return kg_rows_at_target(gp->data) >= FEWEST_AT_TARGET;
+    return strongest;
+}
+
+bool kg_levels_mislead(const kg_gp *gp)
+{
+    return correlation_of(gp) <= LEAST_CORRELATION &&
+           kg_rows_at_target(gp->data) >= FEWEST_AT_TARGET;
+}
+
+bool kg_levels_agree(const kg_gp *gp)
+{
+    return correlation_of(gp) > CLOSE_CORRELATION &&
+           kg_rows_at_target(gp->data) < gp->data->row_count;
 }
 
 void kg_keep_target_level(kg_arena *arena, kg_dataset *data)

@@ -2,6 +2,7 @@
 
 #include "core/math/rank.h"
 #include "core/math/vector.h"
+#include "core/search/levels.h"
 
 enum { MOST_BELIEVED_FAILURES = 64 };
 /* A broken constraint still gives results to learn from. A mere verdict gives little and a
@@ -9,6 +10,7 @@ enum { MOST_BELIEVED_FAILURES = 64 };
 static const double VERDICT_AVERSION = 2, FAILURE_AVERSION = 5;
 /* Allowing for all of the noise would be right only if this were the last trial. */
 static const double NOISE_ALLOWED_FOR = 0.7;
+static const double DEAR_BOLDNESS = 0.5;
 
 static size_t count_setbacks(const kg_evidence *evidence)
 {
@@ -132,7 +134,7 @@ kg_outlook *kg_outlook_create(kg_arena *arena, const kg_evidence *evidence,
 {
     kg_outlook *outlook = KG_NEW(arena, kg_outlook, 1);
     *outlook = (kg_outlook){evidence, surrogates, .leader_count = standing->count,
-                            .feasible_count = standing->feasible_count};
+                            .feasible_count = standing->feasible_count, .boldness = 1};
     outlook->setbacks = count_setbacks(evidence);
     find_targets(arena, outlook);
     const size_t goals = outlook->merit.goal_count;
@@ -185,6 +187,13 @@ void kg_outlook_pin_target(kg_arena *arena, const kg_outlook *outlook)
     kg_move_to_target(merit->space, point);
     for (const kg_target *goal = merit->goals; goal < merit->goals + merit->goal_count; goal++)
         kg_surrogate_believe(goal->surrogate, point, true);
+}
+
+void kg_outlook_leave_exploring_to_cheap(kg_outlook *outlook)
+{
+    const kg_merit *merit = &outlook->merit;
+    if (merit->goal_count == 1 && kg_levels_agree(merit->goals->surrogate->mixture.experts[0]))
+        outlook->boldness = DEAR_BOLDNESS;
 }
 
 void kg_outlook_add_pending(kg_outlook *outlook, const double *point)

@@ -21,6 +21,8 @@ typedef struct {
     double *results; /* by result, then goal */
     double *worst;   /* by goal, of all that was told */
 
+    double boldness; /* a factor on the deviations, for a trial at the target fidelity */
+
     size_t setbacks;                     /* the latest failures in a row, but for the first */
     size_t pending_count, earlier_count; /* the first of them are from earlier asks */
     const double **pending;
@@ -41,6 +43,9 @@ void kg_outlook_allow_for_noise(kg_outlook *outlook);
 /* Until there is a result at the target fidelity, most of the doubt there is about an offset, which
  * says nothing of where to go. This takes the target's value at the best trial as known. */
 void kg_outlook_pin_target(kg_arena *arena, const kg_outlook *outlook);
+
+/* Where a cheap level can be trusted to explore, trials at the target need not gamble. */
+void kg_outlook_leave_exploring_to_cheap(kg_outlook *outlook);
 
 /* Takes it that a trial at this point, which is borrowed, will come out as expected. */
 void kg_outlook_add_pending(kg_outlook *outlook, const double *point);

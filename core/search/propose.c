@@ -118,6 +118,8 @@ static kg_outlook *fit_outlook(const call *self, const kg_batch *batch)
     if (!problem->search.acquisition)
         kg_outlook_allow_for_noise(outlook);
     kg_outlook_pin_target(arena, outlook);
+    if (batch->fidelity < problem->space.count)
+        kg_outlook_leave_exploring_to_cheap(outlook);
     for (size_t i = 0; i < pending_count; i++)
         kg_outlook_add_pending(outlook, pending[i]);
     outlook->earlier_count = pending_count;

@@ -75,7 +75,7 @@ static void temper_doubt(kg_plan *plan)
     const double scarcity =
         (double)(merit->dimension + 1) / (double)plan->outlook->evidence->completed_count;
     const double noisiness = merit->noise / (merit->noise + KG_LEAST_NOISE);
-    merit->doubt = (1.05 + 0.4 * scarcity) * (1 + 0.8 * noisiness);
+    merit->doubt = plan->outlook->boldness * (1.05 + 0.4 * scarcity) * (1 + 0.8 * noisiness);
     merit->edge_discount = 1;
 }
 
